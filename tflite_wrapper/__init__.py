@@ -1,0 +1,3 @@
+"""TensorFlow Lite's Android (Java) API in Python."""
+
+__version__ = "0.1.0"
