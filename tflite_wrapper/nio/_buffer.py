@@ -1,0 +1,228 @@
+"""What every buffer has: memory, a capacity, a limit, a position and a mark."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, overload
+
+import numpy as np
+
+from tflite_wrapper._errors import (
+    IllegalArgumentException,
+    InvalidMarkException,
+    ReadOnlyBufferException,
+    UnsupportedOperationException,
+)
+from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range
+from tflite_wrapper.nio._byte_order import ByteOrder
+from tflite_wrapper.nio._memory import Memory
+from tflite_wrapper.nio._primitives import Array, Primitive
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Buffer:
+    """A run of numbers of one type, in which `0 <= mark <= position <= limit <= capacity`.
+
+    Methods that change a buffer return it, so calls chain. As in Java, a buffer is not safe to
+    use from several threads at once.
+    """
+
+    __slots__ = ("_lanes", "_limit", "_mark", "_memory", "_order", "_position", "_start", "_view")
+
+    _primitive: ClassVar[Primitive]
+
+    _memory: Memory
+    _start: int  # In bytes from the start of the memory.
+    _view: Array
+    _order: ByteOrder
+    _position: int
+    _limit: int
+    _mark: int | None
+    _lanes: dict[str, memoryview[Any]]  # See `_accessors`. Valid for one limit and one order.
+
+    def __init__(self, *_: object) -> None:
+        raise UnsupportedOperationException(
+            "Buffers have no constructor. Call allocate(), allocateDirect() or wrap()."
+        )
+
+    @classmethod
+    def _on(
+        cls, memory: Memory, start: int, capacity: int, order: ByteOrder, read_only: bool
+    ) -> Self:
+        """Return a cleared buffer on part of `memory`."""
+        buffer = cls.__new__(cls)
+        buffer._memory, buffer._start, buffer._order = memory, start, order
+        buffer._view = np.ndarray(capacity, cls._primitive.dtype_in(order), memory.array, start)
+        if read_only:
+            buffer._view.setflags(write=False)
+        return buffer.clear()
+
+    def _elements(self) -> Array:
+        """Return the whole capacity as a 1-D view whose dtype has this buffer's byte order."""
+        return self._view
+
+    def capacity(self) -> int:
+        """Return the number of elements, which never changes."""
+        return len(self._view)
+
+    @overload
+    def position(self, /) -> int: ...
+    @overload
+    def position(self, newPosition: int, /) -> Self: ...
+    def position(self, newPosition: int = ABSENT, /) -> int | Self:
+        """Return or set the index of the next element to be read or written."""
+        if newPosition is ABSENT:
+            return self._position
+        return self._move(_within("newPosition", newPosition, "limit", self._limit))
+
+    @overload
+    def limit(self, /) -> int: ...
+    @overload
+    def limit(self, newLimit: int, /) -> Self: ...
+    def limit(self, newLimit: int = ABSENT, /) -> int | Self:
+        """Return or set the index of the first element that may not be read or written."""
+        if newLimit is ABSENT:
+            return self._limit
+        self._set_limit(_within("newLimit", newLimit, "capacity", self.capacity()))
+        return self._move(min(self._position, self._limit))
+
+    def remaining(self) -> int:
+        """Return the number of elements between the position and the limit."""
+        return self._limit - self._position
+
+    def hasRemaining(self) -> bool:
+        """Tell whether the position is before the limit."""
+        return self._position < self._limit
+
+    def mark(self) -> Self:
+        """Remember the position for `reset`."""
+        self._mark = self._position
+        return self
+
+    def reset(self) -> Self:
+        """Go back to the mark."""
+        if self._mark is None:
+            raise InvalidMarkException("The buffer has no mark. To go to its start, call rewind().")
+        return self._move(self._mark)
+
+    def rewind(self) -> Self:
+        """Go to the start and drop the mark."""
+        self._position, self._mark = 0, None
+        return self
+
+    def flip(self) -> Self:
+        """Set the limit to the position and rewind, ready to read what was put."""
+        self._set_limit(self._position)
+        return self.rewind()
+
+    def clear(self) -> Self:
+        """Set the limit to the capacity and rewind. The contents stay."""
+        self._set_limit(self.capacity())
+        return self.rewind()
+
+    def order(self) -> ByteOrder:
+        """Return the byte order of multi-byte numbers."""
+        return self._order
+
+    def isDirect(self) -> bool:
+        """Tell whether the memory came from `allocateDirect` or `FileChannel.map`."""
+        return self._memory.direct
+
+    def isReadOnly(self) -> bool:
+        """Tell whether puts are refused."""
+        return not self._view.flags.writeable
+
+    def hasArray(self) -> bool:
+        """Tell whether `array` and `arrayOffset` may be called."""
+        return self._is_array_backed() and not self.isReadOnly()
+
+    def array(self) -> Array:
+        """Return the whole backing array, as a 1-D ndarray on the same memory."""
+        self._require_array()
+        return self._memory.array
+
+    def arrayOffset(self) -> int:
+        """Return the index in `array()` of this buffer's first element."""
+        self._require_array()
+        return self._start // self._primitive.size
+
+    @overload
+    def slice(self, /) -> Self: ...
+    @overload
+    def slice(self, index: int, length: int, /) -> Self: ...
+    def slice(self, index: int = ABSENT, length: int = ABSENT, /) -> Self:
+        """Return a buffer that shares the remaining elements, or `length` from `index` on."""
+        if index is ABSENT:
+            index, length = self._position, self.remaining()
+        part = as_range(index, length, self._limit)
+        return self._share(part.start, part.stop - part.start, self.isReadOnly())
+
+    def duplicate(self) -> Self:
+        """Return a buffer that shares every element, with its own position, limit and mark."""
+        return self._duplicate(self.isReadOnly())
+
+    def toString(self) -> str:
+        """Return the type, the position, the limit and the capacity."""
+        name = type(self).__name__
+        return f"{name}[pos={self._position} lim={self._limit} cap={self.capacity()}]"
+
+    def __repr__(self) -> str:
+        return self.toString()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        layout = (self._memory, self._start, self.capacity(), self._order, self.isReadOnly())
+        return self._on, layout, self.__getstate__()
+
+    def __getstate__(self) -> tuple[int, int, int | None]:
+        return self._position, self._limit, self._mark
+
+    def __setstate__(self, state: tuple[int, int, int | None]) -> None:
+        self._position, limit, self._mark = state
+        self._set_limit(limit)
+
+    def _move(self, position: int) -> Self:
+        if self._mark is not None and self._mark > position:
+            self._mark = None
+        self._position = position
+        return self
+
+    def _set_limit(self, limit: int) -> None:
+        self._limit = limit
+        self._lanes = {}
+
+    def _share(self, index: int, capacity: int, read_only: bool) -> Self:
+        start = self._start + index * self._primitive.size
+        return self._on(self._memory, start, capacity, self._order, read_only)
+
+    def _duplicate(self, read_only: bool) -> Self:
+        twin = self._share(0, self.capacity(), read_only)
+        twin.__setstate__(self.__getstate__())
+        return twin
+
+    def _is_array_backed(self) -> bool:
+        # A typed view's memory is an array of bytes, and not of its own type.
+        return bool(self._memory.array.dtype == self._primitive.dtype)
+
+    def _require_array(self) -> None:
+        if not self._is_array_backed():
+            raise UnsupportedOperationException(
+                f"This {type(self).__name__} has no backing array. Copy it out with get(array)."
+            )
+        self._require_writable()
+
+    def _require_writable(self) -> None:
+        if self.isReadOnly():
+            raise ReadOnlyBufferException(
+                f"This {type(self).__name__} is read-only, as is any that comes from "
+                "asReadOnlyBuffer(), from map(), or from wrap() of bytes or of a list."
+            )
+
+
+def _within(name: str, value: object, bound_name: str, bound: int) -> int:
+    index = as_int(name, value)
+    if index > bound:
+        raise IllegalArgumentException(f"{name} > {bound_name}: ({index} > {bound})")
+    if index < 0:
+        raise IllegalArgumentException(f"{name} < 0: ({index} < 0)")
+    return index

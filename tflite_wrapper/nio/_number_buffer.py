@@ -1,0 +1,192 @@
+"""The methods that Java repeats in each of its buffer classes."""
+
+from __future__ import annotations
+
+from operator import index as exact_int
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+
+import numpy as np
+
+from tflite_wrapper.nio._accessors import LANE_REFUSALS
+from tflite_wrapper.nio._arguments import ABSENT, as_capacity, as_range, wrong_type
+from tflite_wrapper.nio._arrays import is_index, share
+from tflite_wrapper.nio._buffer import Buffer
+from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
+from tflite_wrapper.nio._memory import Memory
+from tflite_wrapper.nio._primitives import NUMBER_TYPES, Array
+from tflite_wrapper.nio._transfers import get_array, get_number, put_array, put_buffer, put_number
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+    from typing_extensions import Self
+
+    from tflite_wrapper.nio._arrays import Destination, Source
+
+Number = TypeVar("Number", int, float)
+
+
+class NumberBuffer(Buffer, Generic[Number]):
+    """A buffer whose elements can be read, written and compared."""
+
+    __slots__ = ()
+
+    _initial_order: ClassVar[ByteOrder] = NATIVE_ORDER
+
+    @classmethod
+    def allocate(cls, capacity: int) -> Self:
+        """Return a heap buffer of `capacity` zeros."""
+        return cls._zeros(capacity, direct=False)
+
+    @classmethod
+    def wrap(cls, array: Source, offset: int = ABSENT, length: int = ABSENT) -> Self:
+        """Return a heap buffer on the memory of `array`, with `length` remaining from `offset`.
+
+        `bytes`, a list or a read-only array cannot be written through, so its buffer is read-only.
+        """
+        elements = share(array, cls._primitive)
+        part = as_range(offset, length, len(elements))
+        return cls._whole(Memory(elements, direct=False)).limit(part.stop).position(part.start)
+
+    @classmethod
+    def _zeros(cls, capacity: int, *, direct: bool) -> Self:
+        return cls._whole(Memory(np.zeros(as_capacity(capacity), cls._primitive.dtype), direct))
+
+    @classmethod
+    def _whole(cls, memory: Memory) -> Self:
+        read_only = not memory.array.flags.writeable
+        return cls._on(memory, 0, len(memory.array), cls._initial_order, read_only)
+
+    @overload
+    def get(self, index: int = ..., /) -> Number: ...
+    @overload
+    def get(self, dst: Destination, offset: int = ..., length: int = ..., /) -> Self: ...
+    @overload
+    def get(
+        self, index: int, dst: Destination, offset: int = ..., length: int = ..., /
+    ) -> Self: ...
+    def get(
+        self,
+        first: Any = ABSENT,
+        second: Any = ABSENT,
+        third: Any = ABSENT,
+        fourth: Any = ABSENT,
+        /,
+    ) -> Any:
+        """Read one element, or fill an array or a list.
+
+        `get()` and `get(dst[, offset, length])` read at the position, and move it.
+        `get(index)` and `get(index, dst[, offset, length])` leave it alone.
+        """
+        if second is ABSENT:
+            start = self._position if first is ABSENT else first
+            if type(start) in NUMBER_TYPES and start >= 0:
+                try:
+                    value = self._lanes[self._primitive.code][start]
+                except LANE_REFUSALS:
+                    pass
+                else:
+                    if first is ABSENT:
+                        self._position = start + 1
+                    return value
+            if is_index(start):
+                return get_number(self, self._primitive, first)
+        if fourth is ABSENT and not is_index(first):
+            get_array(self, ABSENT, first, second, third)
+        else:
+            get_array(self, first, second, third, fourth)
+        return self
+
+    @overload
+    def put(self, value: Number | Self, /) -> Self: ...
+    @overload
+    def put(self, src: Source, offset: int = ..., length: int = ..., /) -> Self: ...
+    @overload
+    def put(self, index: int, value: Number, /) -> Self: ...
+    @overload
+    def put(self, index: int, src: Source, offset: int = ..., length: int = ..., /) -> Self: ...
+    @overload
+    def put(self, index: int, src: Self, offset: int, length: int, /) -> Self: ...
+    def put(
+        self, first: Any, second: Any = ABSENT, third: Any = ABSENT, fourth: Any = ABSENT, /
+    ) -> Self:
+        """Write one element, or those of an array, a list or another buffer.
+
+        `put(value)` and `put(src[, offset, length])` write at the position, and move it.
+        `put(index, value)` and `put(index, src[, offset, length])` leave it alone.
+        Integers narrow as in a Java cast, so a `ByteBuffer` stores 200 as -56.
+        """
+        if second is ABSENT and type(first) in NUMBER_TYPES:
+            primitive, start = self._primitive, self._position
+            mask = primitive.mask
+            try:
+                self._lanes[primitive.store_code][start] = (
+                    exact_int(first) & mask if mask else first
+                )
+            except LANE_REFUSALS:
+                pass
+            else:
+                self._position = start + 1
+                return self
+        if fourth is ABSENT and (second is ABSENT or not is_index(first)):
+            self._put(ABSENT, first, second, third)
+        else:
+            self._put(first, second, third, fourth)
+        return self
+
+    def _put(self, index: object, source: object, offset: object, length: object) -> None:
+        if isinstance(source, Buffer):
+            put_buffer(self, index, source, offset, length)
+        elif offset is ABSENT and (
+            source is None or isinstance(source, int | float | str | np.generic)
+        ):
+            put_number(self, self._primitive, index, source)
+        else:
+            put_array(self, index, source, offset, length)
+
+    def compact(self) -> Self:
+        """Move the remaining elements to the start, ready to put more after them."""
+        self._require_writable()
+        count = self.remaining()
+        self._view[:count] = self._rest()
+        return self.clear().position(count)
+
+    def asReadOnlyBuffer(self) -> Self:
+        """Return a `duplicate` that refuses puts, and still sees those of other buffers."""
+        return self._duplicate(read_only=True)
+
+    def mismatch(self, that: Self) -> int:
+        """Return how far past the positions the remaining elements first differ, or -1.
+
+        As in Java, NaN equals NaN here, and -0.0 equals 0.0.
+        """
+        if not self._is_like(that):
+            raise wrong_type("The other buffer", f"a buffer of {self._primitive.name}s", that)
+        common = min(self.remaining(), that.remaining())
+        ours, theirs = self._rest()[:common], that._rest()[:common]
+        differs = ours != theirs
+        if ours.dtype.kind == "f":
+            differs &= ~(np.isnan(ours) & np.isnan(theirs))
+        if differs.any():
+            return int(differs.argmax())
+        return -1 if self.remaining() == that.remaining() else common
+
+    def equals(self, other: object) -> bool:
+        """Tell whether `other` is a buffer of this type with the same remaining elements."""
+        return isinstance(other, NumberBuffer) and self._is_like(other) and self.mismatch(other) < 0
+
+    def _is_like(self, other: object) -> bool:
+        return isinstance(other, Buffer) and other._primitive is self._primitive
+
+    def _rest(self) -> Array:
+        return self._view[self._position : self._limit]
+
+    def __eq__(self, other: object) -> bool:
+        return self.equals(other) if isinstance(other, Buffer) else NotImplemented
+
+    def __bytes__(self) -> bytes:
+        return self._rest().tobytes()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        rest = self._rest()
+        self._memory.note_read(rest)
+        return np.asarray(rest, dtype) if copy is None else np.array(rest, dtype, copy=copy)

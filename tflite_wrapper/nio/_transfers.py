@@ -1,0 +1,117 @@
+"""Every read and write of a buffer, with all of Java's checks in Java's order.
+
+An `index` that is `ABSENT` makes a transfer relative: it starts at the position, and moves it.
+Nothing changes until every check has passed.
+"""
+
+from typing import Any
+
+from tflite_wrapper._errors import (
+    BufferOverflowException,
+    BufferUnderflowException,
+    IllegalArgumentException,
+    IndexOutOfBoundsException,
+)
+from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range, wrong_type
+from tflite_wrapper.nio._arrays import Target, read_range
+from tflite_wrapper.nio._buffer import Buffer
+from tflite_wrapper.nio._primitives import Array, Primitive
+
+
+def get_number(buffer: Buffer, primitive: Primitive, index: object) -> Any:
+    """Read one number, which in a `ByteBuffer` may be of any type."""
+    cells = _locate(buffer, index, primitive, 1, BufferUnderflowException)
+    buffer._memory.note_read(cells)
+    _advance(buffer, index, cells)
+    _open_lane(buffer, cells, primitive.code)
+    return cells.item()
+
+
+def put_number(buffer: Buffer, primitive: Primitive, index: object, value: object) -> None:
+    """Write one number, which in a `ByteBuffer` may be of any type."""
+    buffer._require_writable()
+    cells = _write(buffer, primitive, index, primitive.narrow([value]))
+    _open_lane(buffer, cells, primitive.store_code)
+
+
+def get_array(buffer: Buffer, index: object, items: object, offset: object, length: object) -> None:
+    """Fill a range of an array or a list."""
+    target = Target(items, buffer._primitive, offset, length)
+    cells = _locate(buffer, index, buffer._primitive, target.length, BufferUnderflowException)
+    buffer._memory.note_read(cells)
+    target.fill(cells)
+    _advance(buffer, index, cells)
+
+
+def put_array(buffer: Buffer, index: object, items: object, offset: object, length: object) -> None:
+    """Write a range of an array or a list."""
+    buffer._require_writable()
+    _write(buffer, buffer._primitive, index, read_range(items, buffer._primitive, offset, length))
+
+
+def put_buffer(
+    buffer: Buffer, index: object, source: Buffer, offset: object, length: object
+) -> None:
+    """Write what remains in `source` and consume it, or write a range of it at an index."""
+    if source._primitive is not buffer._primitive:
+        raise wrong_type("The source", f"a buffer of {buffer._primitive.name}s", source)
+    relative = index is ABSENT
+    if relative != (offset is ABSENT):
+        raise IllegalArgumentException(
+            "A buffer is put with put(source) or with put(index, source, offset, length)."
+        )
+    if relative:
+        if source is buffer:
+            raise IllegalArgumentException("The source buffer is this buffer")
+        offset, length = source._position, source.remaining()
+    values = source._view[as_range(offset, length, source._limit)]
+    if not relative:
+        as_range(index, len(values), buffer._limit)
+    buffer._require_writable()
+    source._memory.note_read(values)
+    _write(buffer, buffer._primitive, index, values)
+    _advance(source, index, values)
+
+
+def _write(buffer: Buffer, primitive: Primitive, index: object, values: Array) -> Array:
+    cells = _locate(buffer, index, primitive, len(values), BufferOverflowException)
+    cells[:] = values
+    buffer._memory.note_write(cells)
+    _advance(buffer, index, cells)
+    return cells
+
+
+def _locate(
+    buffer: Buffer, index: object, primitive: Primitive, count: int, shortage: type[Exception]
+) -> Array:
+    """Return a view of the `count` numbers that a transfer touches."""
+    span = count * primitive.size // buffer._primitive.size
+    if index is ABSENT:
+        start = buffer._position
+        if span > buffer.remaining():
+            hint = "" if buffer.hasRemaining() else " Is a rewind(), flip() or clear() missing?"
+            raise shortage(
+                f"{buffer} has {buffer.remaining()} {buffer._primitive.name}s remaining, "
+                f"and this call needs {span}.{hint}"
+            )
+    else:
+        start = as_int("index", index)
+        if not 0 <= start <= buffer._limit - span:
+            width = "" if span == 1 else f", nb={span}"
+            raise IndexOutOfBoundsException(
+                f"index={start} out of bounds (limit={buffer._limit}{width})"
+            )
+    return buffer._view[start : start + span].view(primitive.dtype_in(buffer._order))
+
+
+def _advance(buffer: Buffer, index: object, cells: Array) -> None:
+    if index is ABSENT:
+        buffer._position += cells.nbytes // buffer._primitive.size
+
+
+def _open_lane(buffer: Buffer, cells: Array, code: str) -> None:
+    """Let later numbers like `cells` take the fast path, unless their bytes must be swapped."""
+    if cells.dtype.isnative and code not in buffer._lanes:
+        raw = buffer._view[: buffer._limit].data.cast("B")
+        lane: Any = raw[: len(raw) - len(raw) % cells.itemsize]
+        buffer._lanes[code] = lane.cast(code)

@@ -1,0 +1,48 @@
+"""The buffers of multi-byte numbers.
+
+One from `allocate` or `wrap` is in native order. A view of a `ByteBuffer` keeps the order that
+the `ByteBuffer` had when the view was made.
+"""
+
+from tflite_wrapper.nio._number_buffer import NumberBuffer
+from tflite_wrapper.nio._primitives import DOUBLE, FLOAT, INT, LONG, SHORT
+
+
+class ShortBuffer(NumberBuffer[int]):
+    """A buffer of int16."""
+
+    __slots__ = ()
+    _primitive = SHORT
+
+
+class IntBuffer(NumberBuffer[int]):
+    """A buffer of int32."""
+
+    __slots__ = ()
+    _primitive = INT
+
+
+class LongBuffer(NumberBuffer[int]):
+    """A buffer of int64."""
+
+    __slots__ = ()
+    _primitive = LONG
+
+
+class FloatBuffer(NumberBuffer[float]):
+    """A buffer of float32.
+
+    >>> scores = FloatBuffer.allocate(4).put([0.5, 0.25]).flip()
+    >>> scores.remaining(), scores.get(), scores.get()
+    (2, 0.5, 0.25)
+    """
+
+    __slots__ = ()
+    _primitive = FLOAT
+
+
+class DoubleBuffer(NumberBuffer[float]):
+    """A buffer of float64."""
+
+    __slots__ = ()
+    _primitive = DOUBLE
