@@ -7,7 +7,7 @@ _PACKAGE = __name__.partition(".")[0]
 
 
 class PortingWarning(UserWarning):
-    """The code does what it does on Android, and that is probably a bug."""
+    """The code runs, as it does on Android, but probably not as its author meant."""
 
 
 class CpuFallbackWarning(UserWarning):

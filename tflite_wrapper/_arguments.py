@@ -1,0 +1,37 @@
+"""Checks of the user's arguments that the faces share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._inference import type_name
+from tflite_wrapper._model import TensorSpec
+
+NO_INPUTS = "Input error: Inputs should not be null or empty."
+
+
+def check_input_list(inputs: object) -> None:
+    """Refuse anything but a list or tuple with a value in it."""
+    if not isinstance(inputs, (list, tuple)):
+        found = "" if inputs is None else f" Pass a list of inputs, not a {type_name(inputs)}."
+        raise IllegalArgumentException(NO_INPUTS + found)
+    if not inputs:
+        raise IllegalArgumentException(NO_INPUTS)
+
+
+def spec_at(specs: Sequence[TensorSpec], position: object) -> TensorSpec | None:
+    """Return the tensor at a position that the user gave. As in Java, negatives are invalid."""
+    if isinstance(position, (int, np.integer)) and 0 <= position < len(specs):
+        return specs[int(position)]
+    return None
+
+
+def position_of(name: object, positions: Mapping[str, int], role: str, text: str) -> int:
+    """Look a tensor's name up. `text` words the error, from `name`, `role` and `positions`."""
+    if isinstance(name, str) and name in positions:
+        return positions[name]
+    java_map = "{" + ", ".join(f"{key}={value}" for key, value in positions.items()) + "}"
+    raise IllegalArgumentException(text.format(name=name, role=role, positions=java_map))

@@ -1,0 +1,292 @@
+"""The one owner of a native interpreter, its model, its delegates and its lock."""
+
+from __future__ import annotations
+
+import operator
+import os
+import threading
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._graph import Feed, Graph
+from tflite_wrapper._model import Model, TensorSpec
+from tflite_wrapper._native import DelegateError, NativeError, NativeInterpreter
+from tflite_wrapper._runtime import load_runtime
+from tflite_wrapper._shapes import Shape
+from tflite_wrapper._warnings import Advisor, warn
+
+SavedShapes: TypeAlias = dict[int, tuple[list[Shape], bool]]
+
+_MAX_THREADS = 1024  # A pool that cannot start all its threads waits for them for ever.
+
+
+def _interpreter_closed() -> Exception:
+    return IllegalStateException("Internal error: The Interpreter has already been closed.")
+
+
+class Engine:
+    """Runs a model for any of the faces, which hold `lock` around each of their calls.
+
+    Tensors and runners refer to this object and never to the native one, which can therefore
+    be freed at once or rebuilt beneath them.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        threads: int = -1,
+        xnnpack: bool = True,
+        cancellable: bool = False,
+        delegates: Sequence[Any] = (),
+    ) -> None:
+        self.lock = threading.RLock()
+        self.advisor = Advisor()
+        self.duration: int | None = None
+        self._model: Model | None = model
+        self.threads = _thread_count(threads)
+        self._xnnpack = xnnpack
+        self._cancellable = cancellable
+        self._has_delegates = bool(delegates)
+        self._native = NativeInterpreter(load_runtime(), model.content, delegates)
+        self._graphs: dict[int, Graph] = {}
+        self._needs_build = True
+        self._may_have_threads = False
+        self._fork_reset_variables = False
+        try:
+            graph = self.graph()
+            self.idle_delegates = self._build()
+            self.allocate(graph, allow_placeholders=True)
+        except BaseException:
+            self.close()
+            raise
+        _ENGINES.add(self)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether `close` has been called."""
+        return self._model is None
+
+    def __str__(self) -> str:
+        return "closed" if self.is_closed else f"on {self._native.runtime.name}"
+
+    def model(self, if_closed: Callable[[], Exception] = _interpreter_closed) -> Model:
+        """Return the model. This is the one check that the engine is still open."""
+        if (model := self._model) is None:
+            raise if_closed()
+        return model
+
+    def graph(
+        self, index: int = 0, if_closed: Callable[[], Exception] = _interpreter_closed
+    ) -> Graph:
+        """Return a subgraph's state."""
+        if (graph := self._graphs.get(index)) is None:
+            description = self.model(if_closed).subgraphs[index]
+            graph = self._graphs[index] = Graph(self._native, description, index)
+        return graph
+
+    def close(self) -> None:
+        """Wait for a run in progress, and free everything."""
+        with self.lock:
+            self._model = None
+            self._graphs = {}
+            self._native.close()
+
+    def run(self, graph: Graph, feeds: Mapping[TensorSpec, Feed]) -> int:
+        """Resize all, allocate if needed, set all and invoke. Return the invoke's nanoseconds."""
+        for spec, feed in feeds.items():
+            if isinstance(feed, np.ndarray) and feed.shape != graph.input_shapes[spec.position]:
+                graph.resize(spec, feed.shape)
+        if not graph.is_allocated:
+            self.allocate(graph)
+        for spec, feed in feeds.items():
+            graph.write(spec, feed)
+        if graph.unset:
+            self._blank_unset_inputs(graph)
+        return graph.invoke()
+
+    def allocate(self, graph: Graph, *, allow_placeholders: bool = False) -> None:
+        """Allocate the graph if its shapes changed. A failure leaves the last that worked.
+
+        A model's own shapes may be placeholders, too small to run and meant to be resized.
+        """
+        if graph.is_allocated:
+            return
+        if self._needs_build:
+            self._build()
+        is_resized = any(graph.shape(spec) != spec.shape for spec in graph.inputs)
+        try:
+            graph.allocate()
+        except NativeError as error:
+            if error.__cause__ is None:  # The runtime allocated, and our own check refused.
+                if allow_placeholders and not is_resized:
+                    return
+            elif self._is_broken_by(error.__cause__):
+                self._schedule_build()
+            loses_state = self._holds_state() and (
+                self._needs_build or graph.description.has_variable_tensors()
+            )
+            raise _allocation_failure(
+                error,
+                f" The inputs keep the shapes {[list(shape) for shape in graph.input_shapes]}."
+                + (" The model's variables were reset." if loses_state else ""),
+            ) from error.__cause__
+
+    def reset_variable_tensors(self) -> None:
+        """Zero the state of fused recurrent ops. As in Java, resource variables are left."""
+        for index, subgraph in enumerate(self.model().subgraphs):
+            if subgraph.has_variable_tensors():
+                self.allocate(self.graph(index))  # The runtime refuses unallocated variables.
+        if not self._needs_build:
+            try:
+                self._native.reset_variable_tensors()
+            except NativeError as error:
+                raise IllegalArgumentException(
+                    f"Internal error: Failed to reset variable tensors: {error}"
+                ) from error.__cause__
+
+    def set_threads(self, threads: int) -> None:
+        """Use another number of threads from the next run on."""
+        holds_state = self._holds_state()
+        count = _thread_count(threads)
+        if count == self.threads:
+            return
+        self.threads = count
+        if holds_state and not self._needs_build:
+            self._native.set_threads(count)
+            self._may_have_threads = True
+        else:
+            self._schedule_build()  # XNNPACK sizes its pool only once.
+
+    def set_cancelled(self, cancelled: bool) -> None:
+        """Make runs fail until this is undone. It needs no lock."""
+        self.model()
+        if not self._cancellable:
+            raise IllegalStateException(
+                "Cannot cancel the inference. "
+                "Have you called InterpreterApi.Options.setCancellable?"
+            )
+        self._native.cancel_flag[0] = bool(cancelled)
+
+    def details(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """Return the runtime's own descriptions of the inputs and of the outputs."""
+        self.allocate(self.graph())
+        return self._native.details()
+
+    def save_shapes(self) -> SavedShapes:
+        """Return each used graph's input shapes, and whether they are allocated."""
+        return {
+            i: (each.input_shapes.copy(), each.is_allocated) for i, each in self._graphs.items()
+        }
+
+    def restore_shapes(self, saved: SavedShapes) -> None:
+        """Apply what `save_shapes` returned."""
+        for index, (shapes, was_allocated) in saved.items():
+            graph = self.graph(index)
+            for spec, shape in zip(graph.inputs, shapes, strict=True):
+                graph.resize(spec, shape)
+            if was_allocated:
+                self.allocate(graph)
+
+    def recover_from_fork(self) -> None:
+        """In a forked child, replace whatever depended on the parent's other threads."""
+        was_idle = self.lock.acquire(blocking=False)
+        self.lock = threading.RLock()
+        if not self.is_closed and (self._may_have_threads or not was_idle):
+            self._fork_reset_variables |= self._holds_state()
+            self._native.abandon()
+            self._needs_build = True
+            for graph in self._graphs.values():
+                graph.forget()
+
+    def _build(self) -> list[int]:
+        if self._fork_reset_variables:
+            warn(
+                "The model's variables were reset in this forked process, because the "
+                "interpreter had threads or was running. Fork before the first run to avoid that."
+            )
+            self._fork_reset_variables = False
+        for graph in self._graphs.values():
+            graph.forget()
+        runtime = self._native.runtime
+        # By default, tflite-runtime gives a convolution that XNNPACK left a pool of its own.
+        pools_by_default = not runtime.is_litert and self.model().has_convolutions
+        is_threaded = pools_by_default if self.threads is None else self.threads > 1
+        self._may_have_threads = is_threaded or self._has_delegates
+        try:
+            idle_delegates = self._native.build(
+                threads=self.threads, xnnpack=self._xnnpack, cancellable=self._cancellable
+            )
+        except NativeError as error:
+            raise _creation_failure(error, is_litert=runtime.is_litert) from error.__cause__
+        try:
+            # At the model's own shapes, since XNNPACK is lost if the first allocation fails.
+            self._native.allocate(0)
+        except NativeError as error:
+            raise _allocation_failure(error) from error.__cause__
+        self._needs_build = False
+        return idle_delegates
+
+    def _schedule_build(self) -> None:
+        self._needs_build = True
+        for graph in self._graphs.values():
+            graph.is_allocated = False
+
+    def _holds_state(self) -> bool:
+        return self.model().has_variables and self._native.has_invoked
+
+    def _is_broken_by(self, failure: BaseException) -> bool:
+        # Resizing back would then crash tflite-runtime's XNNPACK, or drop a user's delegate.
+        return self._has_delegates or (
+            not self._native.runtime.is_litert
+            and (self._xnnpack or isinstance(failure, MemoryError))
+        )
+
+    def _blank_unset_inputs(self, graph: Graph) -> None:
+        for spec in filter(graph.unset.__contains__, graph.inputs):
+            self.advisor.warn(
+                f"unset {graph.index} {spec.position}",
+                f"The {spec} was never set since the tensors were allocated. Android runs on "
+                "whatever its memory holds; here it is zeros. Pass a value for every input.",
+            )
+            graph.write(spec, graph.read(spec))
+
+
+def _thread_count(threads: int) -> int | None:
+    with suppress(TypeError):
+        if -1 <= (count := operator.index(threads)) <= _MAX_THREADS:
+            return None if count == -1 else max(count, 1)
+    raise IllegalArgumentException(
+        f"The number of threads must be an integer from 0 to {_MAX_THREADS}, "
+        f"or -1 for the runtime's default, but is {threads!r}."
+    )
+
+
+def _creation_failure(error: NativeError, *, is_litert: bool) -> Exception:
+    if isinstance(error, DelegateError):
+        reason = str(error) or "It gave no reason. It may not allow the model's dynamic tensors."
+        return IllegalArgumentException(f"Internal error: Failed to apply delegate: {reason}")
+    hint = "" if is_litert else " LiteRT has newer ops: install tflite_wrapper's extra `litert`."
+    return IllegalArgumentException(f"Internal error: Cannot create interpreter: {error}{hint}")
+
+
+def _allocation_failure(error: NativeError, consequences: str = "") -> Exception:
+    return IllegalStateException(
+        f"Internal error: Unexpected failure when preparing tensor allocations: {error}"
+        + consequences
+    )
+
+
+def _recover_all_from_fork() -> None:
+    for engine in _ENGINES:
+        engine.recover_from_fork()
+
+
+_ENGINES: weakref.WeakSet[Engine] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_recover_all_from_fork)

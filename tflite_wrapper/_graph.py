@@ -1,0 +1,168 @@
+"""One subgraph: its shapes, whether it is allocated, and which tensors hold data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from tflite_wrapper._arguments import spec_at
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._model import Subgraph, TensorSpec
+from tflite_wrapper._native import NativeError, NativeInterpreter
+from tflite_wrapper._shapes import Array, Shape, check_size, to_shape
+
+# An input's checked value: an array of its dtype, which may resize it, or a function that
+# reads a buffer once nothing can refuse the run any more.
+Feed: TypeAlias = Array | Callable[[], Array]
+
+
+class Graph:
+    """The state of one subgraph. The caller holds the engine's lock.
+
+    A resize only records the wish, and `allocate` hands all the shapes to the runtime. So
+    whatever interrupts it, the next `allocate` makes the runtime agree with this record.
+    """
+
+    __slots__ = (
+        "_has_results",
+        "_native",
+        "_output_shapes",
+        "_working_shapes",
+        "description",
+        "index",
+        "input_shapes",
+        "inputs",
+        "is_allocated",
+        "outputs",
+        "unset",
+    )
+
+    def __init__(self, native: NativeInterpreter, description: Subgraph, index: int) -> None:
+        self._native = native
+        self.description = description
+        self.index = index
+        self.inputs = description.inputs
+        self.outputs = description.outputs
+        self.input_shapes = [spec.shape for spec in self.inputs]
+        self._working_shapes = self.input_shapes.copy()
+        self._output_shapes = [spec.shape for spec in self.outputs]
+        self.forget()
+
+    def forget(self) -> None:
+        """Note that the runtime no longer holds this graph's memory."""
+        self.is_allocated = False
+        self._has_results = False
+        self.unset = set(self.inputs)
+
+    def resize(self, spec: TensorSpec, shape: Shape) -> None:
+        """Give an input a new shape, which the next allocation applies."""
+        if shape != self.input_shapes[spec.position]:
+            self.is_allocated = False
+            self.unset.add(spec)
+            self.input_shapes[spec.position] = shape
+
+    def resize_input(self, position: int, dims: Iterable[int], *, strict: bool = False) -> None:
+        """Check and make a resize that the user asked for."""
+        if (spec := spec_at(self.inputs, position)) is None:
+            raise IllegalArgumentException(
+                f"Input error: Can not resize {position}-th input "
+                f"for a model having {len(self.inputs)} inputs."
+            )
+        try:
+            shape = to_shape(dims)
+            check_size(shape, spec.dtype.itemsize)
+            if strict and shape != self.shape(spec):
+                _check_strictly(spec, spec.shape_signature or self.shape(spec), shape)
+        except IllegalArgumentException as error:
+            raise IllegalArgumentException(
+                f"Internal error: Failed to resize {position}-th input: {error}"
+            ) from None
+        self.resize(spec, shape)
+
+    def allocate(self) -> None:
+        """Allocate at the present shapes. On `NativeError`, return to the last that worked."""
+        self.forget()
+        indexes = [spec.index for spec in self.inputs]
+        try:
+            self._native.allocate(self.index, zip(indexes, self.input_shapes, strict=True))
+            self._output_shapes = self._checked_output_shapes()
+        except NativeError:
+            self.input_shapes = self._working_shapes.copy()
+            raise
+        self._working_shapes = self.input_shapes.copy()
+        self.is_allocated = True
+
+    def write(self, spec: TensorSpec, feed: Feed) -> None:
+        """Set an input of the allocated graph to a value of its dtype and shape."""
+        array = feed if isinstance(feed, np.ndarray) else feed()
+        try:
+            self._native.write(self.index, spec.index, array)
+        except NativeError as error:
+            raise IllegalArgumentException(
+                f"Cannot copy to the {spec} on {self._native.runtime.name}: {error}"
+            ) from error.__cause__
+        self.unset.discard(spec)
+
+    def invoke(self) -> int:
+        """Run the allocated graph, whose inputs are all set. Return the nanoseconds it took."""
+        self._has_results = False
+        try:
+            duration = self._native.invoke(self.index)
+        except NativeError as error:
+            kind = IllegalStateException if self.index else IllegalArgumentException
+            raise kind(
+                f"Internal error: Failed to run on the given Interpreter: {error}"
+            ) from error.__cause__
+        self._has_results = True
+        return duration
+
+    def shape(self, spec: TensorSpec) -> Shape:
+        """Return a tensor's present shape. A dynamic output's is known only after a run."""
+        if spec.is_input:
+            return self.input_shapes[spec.position]
+        if self._has_results:
+            return self._native.shape(self.index, spec.index)
+        return self._output_shapes[spec.position]
+
+    def read(self, spec: TensorSpec) -> Array:
+        """Return a copy of a tensor: zeros, or empty strings, if nothing has written it."""
+        if not (spec not in self.unset if spec.is_input else self._has_results):
+            return np.full(self.shape(spec), b"" if spec.dtype.hasobject else 0, spec.dtype)
+        try:
+            return self._native.read(self.index, spec.index, spec.dtype)
+        except NativeError as error:
+            raise IllegalArgumentException(
+                f"Internal error: Tensor hasn't been allocated. The {spec} has no data: {error}"
+            ) from error.__cause__
+
+    def _checked_output_shapes(self) -> list[Shape]:
+        for index in self.description.window_results:
+            # The runtimes allocate an image of no pixels, and then divide by its size.
+            if 0 in (shape := self._native.shape(self.index, index))[1:-1]:
+                raise NativeError(
+                    "The input is smaller than the window of a convolution or pooling, "
+                    f"whose result would have the shape {list(shape)}."
+                )
+        shapes = [self._native.shape(self.index, spec.index) for spec in self.outputs]
+        for spec, shape in zip(self.outputs, shapes, strict=True):
+            try:
+                check_size(shape, spec.dtype.itemsize)
+            except IllegalArgumentException as error:
+                raise NativeError(f"The {spec} is too large. {error}") from None
+        return shapes
+
+
+def _check_strictly(spec: TensorSpec, declared: Shape, shape: Shape) -> None:
+    rule = "ResizeInputTensorStrict only allows mutating unknown dimensions identified by -1."
+    if len(shape) != len(declared):
+        raise IllegalArgumentException(
+            f"{list(shape)} has not the rank of {list(declared)}. {rule}"
+        )
+    for axis, (old, new) in enumerate(zip(declared, shape, strict=True)):
+        if old not in (-1, new):
+            raise IllegalArgumentException(
+                f"Attempting to resize dimension {axis} of tensor {spec.index} "
+                f"with value {old} to {new}. {rule}"
+            )
