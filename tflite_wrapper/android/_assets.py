@@ -1,0 +1,161 @@
+"""An app's assets, read from their source folder or from the APK that ships."""
+
+from __future__ import annotations
+
+import os
+import struct
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from tflite_wrapper._errors import IllegalArgumentException, NullPointerException
+from tflite_wrapper.nio import FileDescriptor
+
+# A zip entry's own header. It ends with the lengths of the name and the extra field that follow.
+_LOCAL_HEADER = struct.Struct("<26xHH")
+
+
+class AssetFileDescriptor:
+    """Where an asset's bytes lie in a file, from `AssetManager.openFd`."""
+
+    __slots__ = ("_length", "_path", "_start")
+
+    def __init__(self, path: Path, start: int, length: int) -> None:
+        self._path: Path | None = path
+        self._start = start
+        self._length = length
+
+    def __repr__(self) -> str:
+        return f"<AssetFileDescriptor {self._length} bytes at {self._start} of {self._path}>"
+
+    def __enter__(self) -> AssetFileDescriptor:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def getFileDescriptor(self) -> FileDescriptor:
+        """Return the asset's own file or the whole APK, for `FileInputStream`."""
+        if self._path is None:
+            raise OSError("Bad file descriptor: the AssetFileDescriptor is closed")
+        return FileDescriptor(self._path)
+
+    def getStartOffset(self) -> int:
+        """Return where in that file the asset starts."""
+        return self._start
+
+    def getDeclaredLength(self) -> int:
+        """Return the asset's size in bytes."""
+        return self._length
+
+    def getLength(self) -> int:
+        """Return the asset's size in bytes, which for an asset is always the declared one."""
+        return self.getDeclaredLength()
+
+    def close(self) -> None:
+        """Give up the file descriptor. Buffers that were mapped from it stay valid."""
+        self._path = None
+
+
+class _Folder:
+    __slots__ = ("path",)
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._find(name).open("rb")
+
+    def locate(self, name: str) -> AssetFileDescriptor:
+        file = self._find(name)
+        return AssetFileDescriptor(file, 0, file.stat().st_size)
+
+    def _find(self, name: str) -> Path:
+        file = self.path / name
+        # A phone looks the name up in a zip, where "./a", "../a" and "/a" match nothing.
+        if {"", ".", ".."} & set(name.split("/")) or not file.is_file():
+            raise _missing(name, self.path)
+        return file
+
+
+class _Apk:
+    __slots__ = ("path",)
+
+    def __init__(self, path: Path) -> None:
+        try:
+            zipfile.ZipFile(path).close()
+        except zipfile.BadZipFile as error:
+            raise IllegalArgumentException(
+                f"{path} is neither an assets folder nor an APK: {error}"
+            ) from error
+        self.path = path
+
+    def open(self, name: str) -> IO[bytes]:
+        with zipfile.ZipFile(self.path) as apk:  # The entry keeps the file open by itself.
+            return apk.open(self._find(apk, name))
+
+    def locate(self, name: str) -> AssetFileDescriptor:
+        with self.path.open("rb") as file, zipfile.ZipFile(file) as apk:
+            entry = self._find(apk, name)
+            if entry.compress_type != zipfile.ZIP_STORED:
+                raise FileNotFoundError(
+                    "This file can not be opened as a file descriptor; it is probably compressed. "
+                    f'Add `androidResources {{ noCompress += "{name.rpartition(".")[2]}" }}` to '
+                    f"the app's Gradle file, so that the APK stores {name} as it is."
+                )
+            # The zip's directory won't do for this: zipalign pads only the entry's own header.
+            file.seek(entry.header_offset)
+            name_and_extra = sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size)))
+            return AssetFileDescriptor(self.path, file.tell() + name_and_extra, entry.file_size)
+
+    def _find(self, apk: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+        for entry in apk.infolist():
+            if entry.filename == f"assets/{name}" and not entry.is_dir():
+                return entry
+        raise _missing(name, self.path)
+
+
+class AssetManager:
+    """Opens assets by names such as `"models/cat.tflite"`, from `Context.getAssets`."""
+
+    __slots__ = ("_store",)
+
+    def __init__(self, path: Path) -> None:
+        self._store = _Folder(path) if path.is_dir() else _Apk(path)
+
+    def __repr__(self) -> str:
+        return f"<AssetManager of {self._store.path}>"
+
+    def open(self, fileName: str) -> IO[bytes]:
+        """Return an asset as a binary file object, for the caller to close."""
+        return self._store.open(_checked_name(fileName))
+
+    def openFd(self, fileName: str) -> AssetFileDescriptor:
+        """Return where an asset lies, so as to map it. In an APK it must not be compressed."""
+        return self._store.locate(_checked_name(fileName))
+
+
+class Context:
+    """Stands in for the app. `path` is its assets folder, or its APK."""
+
+    __slots__ = ("_assets",)
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._assets = AssetManager(Path(path).absolute())
+
+    def __repr__(self) -> str:
+        return f"Context({str(self._assets._store.path)!r})"
+
+    def getAssets(self) -> AssetManager:
+        """Return the app's assets."""
+        return self._assets
+
+
+def _checked_name(name: str) -> str:
+    if name is None:
+        raise NullPointerException("fileName is None")
+    return os.fspath(name)
+
+
+def _missing(name: str, store: Path) -> FileNotFoundError:
+    return FileNotFoundError(f"{name} (no such asset in {store})")

@@ -1,0 +1,207 @@
+"""Android's mutable face on an affine map."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import MutableSequence
+from typing import Any, Final, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tflite_wrapper._errors import (
+    IllegalArgumentException,
+    IndexOutOfBoundsException,
+    UnsupportedOperationException,
+)
+from tflite_wrapper.android._affine import Affine
+from tflite_wrapper.android._geometry import RectF
+from tflite_wrapper.android._numbers import float32
+
+FloatArray: TypeAlias = MutableSequence[float] | NDArray[np.floating[Any]]
+
+_NO_PERSPECTIVE = (0.0, 0.0, 1.0)
+
+
+class Matrix:
+    """An affine transform in float32: the identity, or a copy of `src`.
+
+    A `post` method adds a step after the present ones, a `pre` method adds one before them, and a
+    `set` method replaces them. As on Android, the first two kinds always return `True`.
+
+    >>> matrix = Matrix()
+    >>> matrix.setScale(2, 2)
+    >>> matrix.postTranslate(10, 0)
+    True
+    >>> point = [3.0, 4.0]
+    >>> matrix.mapPoints(point)
+    >>> point
+    [16.0, 8.0]
+    """
+
+    __slots__ = ("_affine",)
+
+    MSCALE_X: Final = 0
+    MSKEW_X: Final = 1
+    MTRANS_X: Final = 2
+    MSKEW_Y: Final = 3
+    MSCALE_Y: Final = 4
+    MTRANS_Y: Final = 5
+    MPERSP_0: Final = 6
+    MPERSP_1: Final = 7
+    MPERSP_2: Final = 8
+
+    class ScaleToFit(enum.Enum):
+        """How `setRectToRect` fits: stretched, or in proportion at the start, centre or end."""
+
+        FILL = 0
+        START = 1
+        CENTER = 2
+        END = 3
+
+    def __init__(self, src: Matrix | None = None) -> None:
+        self.set(src)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Matrix):
+            return NotImplemented
+        return self._affine == other._affine
+
+    def __repr__(self) -> str:
+        return f"<Matrix {list(self._affine[:3])} {list(self._affine[3:])}>"
+
+    def isIdentity(self) -> bool:
+        """Return whether every point stays where it is."""
+        return self._affine == Affine()
+
+    def rectStaysRect(self) -> bool:
+        """Return whether this only scales, mirrors, moves and turns by right angles."""
+        return self._affine.keeps_rectangles()
+
+    def set(self, src: Matrix | None) -> None:
+        """Become a copy of `src`, or the identity for `None`."""
+        self._affine: Affine = Affine() if src is None else src._affine
+
+    def reset(self) -> None:
+        """Become the identity."""
+        self.set(None)
+
+    def setTranslate(self, dx: float, dy: float) -> None:
+        """Become a move by `dx` and `dy`."""
+        self._affine = Affine.translation(dx, dy)
+
+    def setScale(self, sx: float, sy: float, px: float = 0, py: float = 0) -> None:
+        """Become a scaling about (`px`, `py`)."""
+        self._affine = Affine.scaling(sx, sy, px, py)
+
+    def setRotate(self, degrees: float, px: float = 0, py: float = 0) -> None:
+        """Become a clockwise turn about (`px`, `py`)."""
+        self._affine = Affine.rotation(degrees, px, py)
+
+    def preTranslate(self, dx: float, dy: float) -> bool:
+        """First move by `dx` and `dy`."""
+        x, y = self._affine.map_point(dx, dy)
+        return self._become(self._affine._replace(tx=x, ty=y))
+
+    def preScale(self, sx: float, sy: float, px: float = 0, py: float = 0) -> bool:
+        """First scale about (`px`, `py`)."""
+        return self._become(self._affine @ Affine.scaling(sx, sy, px, py))
+
+    def preRotate(self, degrees: float, px: float = 0, py: float = 0) -> bool:
+        """First turn clockwise about (`px`, `py`)."""
+        return self._become(self._affine @ Affine.rotation(degrees, px, py))
+
+    def preConcat(self, other: Matrix) -> bool:
+        """First apply `other`."""
+        return self._become(self._affine @ other._affine)
+
+    def postTranslate(self, dx: float, dy: float) -> bool:
+        """Then move by `dx` and `dy`."""
+        return self._become(Affine.translation(dx, dy) @ self._affine)
+
+    def postScale(self, sx: float, sy: float, px: float = 0, py: float = 0) -> bool:
+        """Then scale about (`px`, `py`)."""
+        return self._become(Affine.scaling(sx, sy, px, py) @ self._affine)
+
+    def postRotate(self, degrees: float, px: float = 0, py: float = 0) -> bool:
+        """Then turn clockwise about (`px`, `py`)."""
+        return self._become(Affine.rotation(degrees, px, py) @ self._affine)
+
+    def postConcat(self, other: Matrix) -> bool:
+        """Then apply `other`."""
+        return self._become(other._affine @ self._affine)
+
+    def setRectToRect(self, src: RectF, dst: RectF, stf: ScaleToFit) -> bool:
+        """Become the map of `src` into `dst`. For an empty `src`, reset and return `False`."""
+        if src.isEmpty():
+            self.reset()
+            return False
+        if dst.isEmpty():
+            return self._become(Affine.scaling(0, 0))
+        stretch = Affine.stretching(src._edges(), dst._edges())
+        if stf is Matrix.ScaleToFit.FILL:
+            return self._become(stretch)
+        scale = min(stretch.sx, stretch.sy)
+        fit = Affine.scaling(scale, scale).pinned(src._edges(), dst._edges())
+        share = _SHARE_OF_SLACK_BEFORE[stf]
+        if stretch.sx > scale:
+            shift = Affine.translation(share * (dst.width() - float32(src.width() * scale)), 0)
+        else:
+            shift = Affine.translation(0, share * (dst.height() - float32(src.height() * scale)))
+        return self._become(shift @ fit)
+
+    def invert(self, inverse: Matrix) -> bool:
+        """Set `inverse` to the opposite map. If there is none, leave it and return `False`."""
+        affine = self._affine.inverse()
+        return affine is not None and inverse._become(affine)
+
+    def mapRect(self, dst: RectF, src: RectF | None = None) -> bool:
+        """Set `dst` to the bounds of the mapped `src` (or itself), and return `rectStaysRect()`."""
+        dst.set(*self._affine.map_edges((dst if src is None else src)._edges()))
+        return self.rectStaysRect()
+
+    def mapPoints(self, dst: FloatArray, src: FloatArray | None = None) -> None:
+        """Map the points `[x0, y0, x1, y1, ...]` of `src` into `dst`, or of `dst` in place."""
+        src = dst if src is None else src
+        if len(dst) != len(src):
+            raise IndexOutOfBoundsException(f"dst has {len(dst)} values, but src has {len(src)}")
+        _check_holds_floats(dst)
+        for i in range(0, len(src) - 1, 2):
+            dst[i], dst[i + 1] = self._affine.map_point(src[i], src[i + 1])
+
+    def getValues(self, values: FloatArray) -> None:
+        """Write the 3x3 matrix into `values`, row by row."""
+        _check_nine(values)
+        _check_holds_floats(values)
+        for i, value in enumerate(self._affine + _NO_PERSPECTIVE):
+            values[i] = value
+
+    def setValues(self, values: FloatArray) -> None:
+        """Read the 3x3 matrix from `values`, row by row. The last row must be 0, 0, 1."""
+        _check_nine(values)
+        if tuple(values[6:9]) != _NO_PERSPECTIVE:
+            raise UnsupportedOperationException(
+                f"Perspective is not supported: the last row must be 0, 0, 1, not {values[6:9]}"
+            )
+        self._affine = Affine.rounded(*values[:6])
+
+    def _become(self, affine: Affine) -> bool:
+        self._affine = affine
+        return True
+
+
+_SHARE_OF_SLACK_BEFORE = {
+    Matrix.ScaleToFit.START: 0.0,
+    Matrix.ScaleToFit.CENTER: 0.5,
+    Matrix.ScaleToFit.END: 1.0,
+}
+
+
+def _check_nine(values: FloatArray) -> None:
+    if len(values) < 9:
+        raise IndexOutOfBoundsException(f"A matrix has 9 values, but the array holds {len(values)}")
+
+
+def _check_holds_floats(array: FloatArray) -> None:
+    if isinstance(array, np.ndarray) and array.dtype.kind != "f":
+        raise IllegalArgumentException(f"An array of {array.dtype} would truncate; use float32")

@@ -1,0 +1,114 @@
+"""Drawing one array of premultiplied pixels into another, by Skia's sampling rules.
+
+Each target pixel's centre is mapped back into the source. Nothing is antialiased, however far the
+picture shrinks, and that is why Pillow's `resize` gives other values.
+"""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper.android._affine import Affine, size_of
+from tflite_wrapper.android._geometry import Edges
+from tflite_wrapper.android._numbers import round_half_up
+from tflite_wrapper.android._pixels import Pixels, blank, from_words, over, words
+
+_Coordinates: TypeAlias = NDArray[np.float32]
+"""One value for each pixel of a band, or a single row or column that broadcasts to that."""
+
+# Working in bands keeps the float temporaries in cache, and a camera frame's memory bounded.
+_PIXELS_PER_BAND = 8192
+
+
+def transformed(source: Pixels, area: Edges, affine: Affine, *, bilinear: bool) -> Pixels:
+    """Return the `area` of `source`, moved to the origin and mapped, in pixels that just fit it."""
+    bounds = affine.map_edges((0, 0, *size_of(area)))
+    size = size_of(bounds)
+    if not all(map(math.isfinite, size)):
+        raise IllegalArgumentException(f"The matrix gives the bitmap no finite size: {affine}")
+    target = blank(*map(round_half_up, size))
+    to_origin = Affine.translation(-area[0], -area[1])
+    into_target = Affine.translation(-bounds[0], -bounds[1])
+    draw(target, source, area, into_target @ affine @ to_origin, bilinear=bilinear)
+    return target
+
+
+def draw(target: Pixels, source: Pixels, area: Edges, affine: Affine, *, bilinear: bool) -> None:
+    """Blend the `area` of `source` into `target`, where `affine` puts it."""
+    inverse = affine.inverse()
+    if inverse is None:
+        return
+    height, width = target.shape[:2]
+    bounds = np.clip(affine.map_edges(area), 0, (width, height, width, height))
+    left, top, right, bottom = map(round_half_up, bounds)
+    if left == right:
+        return
+    if np.may_share_memory(source, target):
+        source = source.copy()
+    source = np.ascontiguousarray(source)
+    sample = _bilinear if bilinear else _nearest
+    columns = _centres(left, right)[np.newaxis, :]
+    band_height = max(1, _PIXELS_PER_BAND // (right - left))
+    for first in range(top, bottom, band_height):
+        band = target[first : min(first + band_height, bottom), left:right]
+        rows = _centres(first, first + len(band))[:, np.newaxis]
+        xs = _linear(inverse.sx, columns, inverse.kx, rows, inverse.tx)
+        ys = _linear(inverse.ky, columns, inverse.sy, rows, inverse.ty)
+        samples = sample(source, xs, ys)
+        if not affine.keeps_rectangles():
+            words(samples)[(xs <= area[0]) | (ys <= area[1]) | (xs > area[2]) | (ys > area[3])] = 0
+        band[...] = over(samples, band)
+
+
+def _centres(start: int, stop: int) -> _Coordinates:
+    return np.arange(start, stop, dtype=np.float32) + np.float32(0.5)
+
+
+def _linear(a: float, xs: _Coordinates, b: float, ys: _Coordinates, c: float) -> _Coordinates:
+    """Return `a * xs + b * ys + c`. Leaving out a zero term keeps it a single row or column."""
+    total = np.array([[c]], np.float32)
+    for factor, values in (b, ys), (a, xs):
+        if factor:
+            total = (values.astype(np.float64) * factor + total).astype(np.float32)
+    return total
+
+
+def _nearest(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
+    # A sample on the line between two pixels takes the earlier one.
+    return _gather(source, np.ceil(xs) - 1, np.ceil(ys) - 1)
+
+
+def _bilinear(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
+    left, rightwards = np.divmod(xs - np.float32(0.5), np.float32(1))
+    top, downwards = np.divmod(ys - np.float32(0.5), np.float32(1))
+    if not (rightwards.any() or downwards.any()):  # Whole-pixel moves and right angles.
+        return _gather(source, left, top)
+    upper, lower = (
+        _mix(_gather(source, left, row), _gather(source, left + 1, row), rightwards)
+        for row in (top, top + 1)
+    )
+    mixed = _mix(upper, lower, downwards)
+    mixed += 0.5
+    return mixed.astype(np.uint8)
+
+
+def _gather(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
+    """Return the pixels at whole coordinates, repeating the edges outwards."""
+    height, width = source.shape[:2]
+    indices = ys.clip(0, height - 1).astype(np.intp) * width + xs.clip(0, width - 1).astype(np.intp)
+    return from_words(words(source).take(indices))
+
+
+def _mix(
+    start: Pixels | NDArray[np.float32], end: Pixels | NDArray[np.float32], share: _Coordinates
+) -> NDArray[np.float32]:
+    start, mixed = start.astype(np.float32, copy=False), end.astype(np.float32)
+    share = share[..., np.newaxis]
+    mixed -= start
+    # numpy is slow to broadcast along an axis of four, so a share that varies in a row is repeated.
+    mixed *= share.repeat(4, axis=2) if share.shape[1] > 1 else share
+    mixed += start
+    return mixed

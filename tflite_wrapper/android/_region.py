@@ -1,0 +1,45 @@
+"""Views of part of a bitmap's pixels, behind Android's bounds checks."""
+
+import operator
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper.android._pixels import Pixels
+
+
+def check_positive_size(width: int, height: int) -> None:
+    """Refuse a size without area."""
+    for name, value in ("width", width), ("height", height):
+        if operator.index(value) <= 0:
+            raise IllegalArgumentException(f"{name} must be > 0, not {value}")
+
+
+def pixel_at(pixels: Pixels, x: int, y: int) -> Pixels:
+    """Return a view of one pixel's four channels."""
+    _check_not_negative(x=x, y=y)
+    height, width, _ = pixels.shape
+    if x >= width:
+        raise IllegalArgumentException(f"x must be < bitmap.width(): {x} >= {width}")
+    if y >= height:
+        raise IllegalArgumentException(f"y must be < bitmap.height(): {y} >= {height}")
+    return pixels[y, x, :]
+
+
+def region_of(pixels: Pixels, x: int, y: int, width: int, height: int) -> Pixels:
+    """Return a view of a rectangle."""
+    _check_not_negative(x=x, y=y, width=width, height=height)
+    full_height, full_width, _ = pixels.shape
+    if x + width > full_width:
+        raise IllegalArgumentException(
+            f"x + width must be <= bitmap.width(): {x} + {width} > {full_width}"
+        )
+    if y + height > full_height:
+        raise IllegalArgumentException(
+            f"y + height must be <= bitmap.height(): {y} + {height} > {full_height}"
+        )
+    return pixels[y : y + height, x : x + width]
+
+
+def _check_not_negative(**values: int) -> None:
+    for name, value in values.items():
+        if operator.index(value) < 0:
+            raise IllegalArgumentException(f"{name} must be >= 0, not {value}")
