@@ -1,0 +1,63 @@
+"""TensorFlow Lite's Android support library, in one flat namespace."""
+
+from tflite_wrapper._extras import require_android_extra
+
+require_android_extra()
+
+# ruff: noqa: E402
+from tflite_wrapper.support._color_space import ColorSpaceType
+from tflite_wrapper.support._file_util import FileUtil
+from tflite_wrapper.support._image_ops import (
+    ResizeOp,
+    ResizeWithCropOrPadOp,
+    Rot90Op,
+    TransformToGrayscaleOp,
+)
+from tflite_wrapper.support._labels import Category, TensorLabel
+from tflite_wrapper.support._metadata import (
+    AssociatedFile,
+    ModelMetadata,
+    NormalizationOptions,
+    ProcessUnit,
+    ProcessUnitOptions,
+    SubGraphMetadata,
+    TensorMetadata,
+)
+from tflite_wrapper.support._metadata_extractor import MetadataExtractor, TensorType
+from tflite_wrapper.support._operators import ImageOperator, TensorOperator
+from tflite_wrapper.support._processors import ImageProcessor, TensorProcessor
+from tflite_wrapper.support._tensor_audio import TensorAudio
+from tflite_wrapper.support._tensor_buffer import TensorBuffer
+from tflite_wrapper.support._tensor_image import TensorImage
+from tflite_wrapper.support._tensor_ops import CastOp, DequantizeOp, NormalizeOp, QuantizeOp
+
+__all__ = [
+    "AssociatedFile",
+    "CastOp",
+    "Category",
+    "ColorSpaceType",
+    "DequantizeOp",
+    "FileUtil",
+    "ImageOperator",
+    "ImageProcessor",
+    "MetadataExtractor",
+    "ModelMetadata",
+    "NormalizationOptions",
+    "NormalizeOp",
+    "ProcessUnit",
+    "ProcessUnitOptions",
+    "QuantizeOp",
+    "ResizeOp",
+    "ResizeWithCropOrPadOp",
+    "Rot90Op",
+    "SubGraphMetadata",
+    "TensorAudio",
+    "TensorBuffer",
+    "TensorImage",
+    "TensorLabel",
+    "TensorMetadata",
+    "TensorOperator",
+    "TensorProcessor",
+    "TensorType",
+    "TransformToGrayscaleOp",
+]

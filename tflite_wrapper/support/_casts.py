@@ -1,0 +1,60 @@
+"""Java's arrays of numbers, and its casts between them."""
+
+from __future__ import annotations
+
+import array
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from tflite_wrapper._data_type import DataType
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._inference import to_array, type_name
+from tflite_wrapper._shapes import Array
+from tflite_wrapper._traversal import is_array
+
+Numbers: TypeAlias = "Array | array.array[int] | array.array[float] | Sequence[float]"
+
+_INT = np.iinfo(np.int32)
+
+
+def flat_numbers(src: object) -> Array:
+    """Return a `float[]` or an `int[]` as a 1-D array, without copying where that is possible."""
+    if isinstance(src, np.ndarray | array.array):
+        numbers = np.asarray(src)
+    elif is_array(src):
+        numbers = to_array(src, DataType.FLOAT32) if src else np.empty(0, np.float32)
+    else:
+        raise IllegalArgumentException(f"Expected an array of numbers, not {type_name(src)}.")
+    if numbers.dtype.kind not in "iuf":
+        raise IllegalArgumentException(f"Expected floats or ints, not {numbers.dtype.name} values.")
+    return numbers.reshape(-1)
+
+
+def to_floats(values: Array) -> Array:
+    """Cast to Java's `float`, in which too large a value becomes infinite."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return values.astype(np.float32, copy=False)
+
+
+def to_ints(values: Array) -> Array:
+    """Cast to Java's `int`: toward zero, saturating, and NaN to 0."""
+    if values.dtype == np.uint8:
+        return values.astype(np.int32)
+    with np.errstate(invalid="ignore"):
+        wide = values.astype(np.float64)  # The largest int is no float32.
+    return _clamped(wide, _INT.min, _INT.max).astype(np.int32)
+
+
+def to_bytes(values: Array) -> Array:
+    """Cast to UINT8 as the support library does: clamp, then truncate, and NaN to 0."""
+    if values.dtype == np.uint8:
+        return values
+    return _clamped(to_floats(values), 0, 255).astype(np.uint8)
+
+
+def _clamped(values: Array, lowest: int, highest: int) -> Array:
+    clamped: Array = np.clip(values, lowest, highest)
+    clamped[np.isnan(clamped)] = 0
+    return clamped

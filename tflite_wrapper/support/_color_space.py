@@ -1,0 +1,89 @@
+"""How a tensor holds an image, and the conversions to and from a `Bitmap`."""
+
+from __future__ import annotations
+
+import enum
+
+import numpy as np
+
+from tflite_wrapper._data_type import NUMPY_TYPES, DataType
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._shapes import Array
+from tflite_wrapper._warnings import warn
+from tflite_wrapper.android import Bitmap, Color
+from tflite_wrapper.support._casts import to_bytes, to_ints
+from tflite_wrapper.support._tensor_buffer import TensorBuffer
+
+
+class ColorSpaceType(enum.Enum):
+    """The channels of a `TensorImage`."""
+
+    RGB = 0
+    GRAYSCALE = 1
+
+    def getValue(self) -> int:
+        """Return Android's number for the colour space."""
+        return self.value
+
+    def __str__(self) -> str:
+        return self.name
+
+
+_SHAPE_RULES = {
+    ColorSpaceType.RGB: "The shape of a RGB image should be (h, w, c) or (1, h, w, c), "
+    "and channels representing R, G, B in order.",
+    ColorSpaceType.GRAYSCALE: "The shape of a grayscale image should be (h, w) or (1, h, w, 1).",
+}
+
+
+def image_size(tensor: TensorBuffer, color_space: ColorSpaceType) -> tuple[int, int]:
+    """Return the height and the width of the image in `tensor`, or refuse its shape."""
+    shape = tensor.getShape()
+    match color_space, shape:
+        case (ColorSpaceType.RGB, [height, width, 3] | [1, height, width, 3]) | (
+            ColorSpaceType.GRAYSCALE,
+            [height, width] | [1, height, width, 1],
+        ) if height and width:
+            return height, width
+    raise IllegalArgumentException(
+        f"{_SHAPE_RULES[color_space]} The provided image shape is {shape}"
+    )
+
+
+def to_tensor(bitmap: Bitmap, data_type: DataType) -> TensorBuffer:
+    """Return a bitmap's RGB in the shape [height, width, 3]."""
+    rgba = bitmap._rgba()
+    rgb = np.empty((*rgba.shape[:2], 3), NUMPY_TYPES[data_type])
+    for channel in range(3):  # Several times faster than one assignment with a short axis.
+        rgb[..., channel] = rgba[..., channel]
+    # As on Android, the bytes are a heap buffer, which a run consumes.
+    return TensorBuffer._over(rgb, dynamic=True, direct=data_type is DataType.FLOAT32)
+
+
+def to_bitmap(tensor: TensorBuffer, color_space: ColorSpaceType) -> Bitmap:
+    """Return a new bitmap whose `getPixels` gives what it gives on Android."""
+    height, width = image_size(tensor, color_space)
+    values = tensor._read().reshape(height, width, -1)
+    if color_space is ColorSpaceType.GRAYSCALE:  # Android puts gray into the alpha channel.
+        return Bitmap.fromArray(np.pad(to_bytes(values), [(0, 0), (0, 0), (3, 0)]))
+    if tensor.getDataType() is DataType.UINT8:
+        return Bitmap.fromArray(values)
+    channels = to_ints(values)
+    _warn_if_garbled(values, channels)
+    # Android packs the channels unclamped, so one that is out of range spills into the others.
+    colors = Color.BLACK | channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
+    bitmap = Bitmap.createBitmap(width, height, Bitmap.Config.ARGB_8888)
+    bitmap.setPixels(colors.reshape(-1), 0, width, 0, 0, width, height)
+    return bitmap
+
+
+def _warn_if_garbled(values: Array, channels: Array) -> None:
+    out_of_range = channels.min() < 0 or channels.max() > 255
+    turned_black = channels.max() <= 1 and (channels != values).any()
+    if out_of_range or turned_black:
+        warn(
+            f"An image with values from {values.min():g} to {values.max():g} is garbled, as on "
+            "Android, by becoming a Bitmap, which holds whole numbers from 0 to 255. Put "
+            "NormalizeOp after the ops that resize, crop or rotate; before getBitmap(), scale to "
+            "that range and apply CastOp(DataType.UINT8)."
+        )

@@ -1,0 +1,172 @@
+"""Steps on an image. As on Android, each goes through an 8-bit bitmap and changes its input."""
+
+from __future__ import annotations
+
+import enum
+
+import numpy as np
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper.android import Bitmap, Canvas, Matrix, PointF
+from tflite_wrapper.android._numbers import float32
+from tflite_wrapper.nio._arguments import as_int
+from tflite_wrapper.support._checks import check_instance
+from tflite_wrapper.support._color_space import ColorSpaceType
+from tflite_wrapper.support._operators import ImageOperator, StationaryOperator
+from tflite_wrapper.support._tensor_buffer import TensorBuffer
+from tflite_wrapper.support._tensor_image import TensorImage
+
+_GRAY_PER_MILLE = (299, 587, 114)
+
+
+class _FixedSizeOp(ImageOperator):
+    """A step whose result has one size, whatever the input's."""
+
+    __slots__ = ("_height", "_width")
+
+    def __init__(self, targetHeight: int, targetWidth: int) -> None:
+        self._height = as_int("targetHeight", targetHeight)
+        self._width = as_int("targetWidth", targetWidth)
+        if self._height <= 0 or self._width <= 0:
+            raise IllegalArgumentException(
+                f"width and height must be > 0, not {targetWidth} and {targetHeight}"
+            )
+
+    def getOutputImageHeight(self, inputImageHeight: int, inputImageWidth: int) -> int:
+        """Return the target height."""
+        return self._height
+
+    def getOutputImageWidth(self, inputImageHeight: int, inputImageWidth: int) -> int:
+        """Return the target width."""
+        return self._width
+
+
+class ResizeOp(_FixedSizeOp):
+    """Stretches an image to a size. The height comes first, unlike in `createScaledBitmap`."""
+
+    __slots__ = ("_bilinear",)
+
+    class ResizeMethod(enum.Enum):
+        """How pixels are sampled. Neither method antialiases."""
+
+        BILINEAR = enum.auto()
+        NEAREST_NEIGHBOR = enum.auto()
+
+    def __init__(self, targetHeight: int, targetWidth: int, resizeMethod: ResizeMethod) -> None:
+        super().__init__(targetHeight, targetWidth)
+        check_instance(resizeMethod, ResizeOp.ResizeMethod, "resizeMethod")
+        self._bilinear = resizeMethod is ResizeOp.ResizeMethod.BILINEAR
+
+    def apply(self, image: TensorImage, /) -> TensorImage:
+        """Resize an RGB `image`, and return it."""
+        source = _rgb_bitmap(image, "ResizeOp")
+        image.load(Bitmap.createScaledBitmap(source, self._width, self._height, self._bilinear))
+        return image
+
+    def inverseTransform(
+        self, point: PointF, inputImageHeight: int, inputImageWidth: int
+    ) -> PointF:
+        """Scale a point back to an input of this size."""
+        return PointF(
+            float32(point.x * inputImageWidth) / self._width,
+            float32(point.y * inputImageHeight) / self._height,
+        )
+
+
+class ResizeWithCropOrPadOp(_FixedSizeOp):
+    """Brings an image to a size without scaling: it keeps the centre, and pads with zeros."""
+
+    __slots__ = ()
+
+    def apply(self, image: TensorImage, /) -> TensorImage:
+        """Crop or pad an RGB `image`, and return it."""
+        source = _rgb_bitmap(image, "ResizeWithCropOrPadOp")
+        left, top = self._origin_of_input(source.getHeight(), source.getWidth())
+        target = Bitmap.createBitmap(self._width, self._height, Bitmap.Config.ARGB_8888)
+        Canvas(target).drawBitmap(source, left, top, None)
+        image.load(target)
+        return image
+
+    def inverseTransform(
+        self, point: PointF, inputImageHeight: int, inputImageWidth: int
+    ) -> PointF:
+        """Shift a point back to an input of this size."""
+        left, top = self._origin_of_input(inputImageHeight, inputImageWidth)
+        return PointF(point.x - left, point.y - top)
+
+    def _origin_of_input(self, height: int, width: int) -> tuple[int, int]:
+        # Toward zero, so an odd pixel is cropped from, or padded at, the right and the bottom.
+        return int((self._width - width) / 2), int((self._height - height) / 2)
+
+
+class Rot90Op(ImageOperator):
+    """Turns an image counter-clockwise by `k` right angles, or clockwise if `k` is negative."""
+
+    __slots__ = ("_turns",)
+
+    def __init__(self, k: int = 1) -> None:
+        self._turns = as_int("k", k) % 4
+
+    def apply(self, image: TensorImage, /) -> TensorImage:
+        """Turn an RGB `image`, and return it."""
+        _check_rgb(image, "Rot90Op")
+        if self._turns:
+            matrix = Matrix()
+            matrix.setRotate(-90 * self._turns)
+            width, height = image.getWidth(), image.getHeight()
+            image.load(Bitmap.createBitmap(image.getBitmap(), 0, 0, width, height, matrix, False))
+        return image
+
+    def getOutputImageHeight(self, inputImageHeight: int, inputImageWidth: int) -> int:
+        """Return the input's height, or after an odd number of turns its width."""
+        return inputImageWidth if self._turns % 2 else inputImageHeight
+
+    def getOutputImageWidth(self, inputImageHeight: int, inputImageWidth: int) -> int:
+        """Return the input's width, or after an odd number of turns its height."""
+        return inputImageHeight if self._turns % 2 else inputImageWidth
+
+    def inverseTransform(
+        self, point: PointF, inputImageHeight: int, inputImageWidth: int
+    ) -> PointF:
+        """Turn a point back to an input of this size."""
+        match self._turns:
+            case 1:
+                return PointF(inputImageWidth - point.y, point.x)
+            case 2:
+                return PointF(inputImageWidth - point.x, inputImageHeight - point.y)
+            case 3:
+                return PointF(point.y, inputImageHeight - point.x)
+        return point
+
+
+class TransformToGrayscaleOp(StationaryOperator):
+    """Computes `0.299 R + 0.587 G + 0.114 B`, rounded, in the shape [1, height, width, 1]."""
+
+    __slots__ = ()
+
+    def apply(self, image: TensorImage, /) -> TensorImage:
+        """Make `image` grayscale, unless it is already, and return it."""
+        check_instance(image, TensorImage, "The image")
+        if image.getColorSpaceType() is ColorSpaceType.RGB:
+            rgba = image.getBitmap()._rgba()
+            per_mille = np.full(rgba.shape[:2], 500, np.int32)  # Half of 1000, so as to round.
+            for channel, weight in enumerate(_GRAY_PER_MILLE):
+                per_mille += rgba[..., channel].astype(np.int32) * weight
+            gray = TensorBuffer.createFixedSize([1, *per_mille.shape, 1], image.getDataType())
+            gray.loadArray(per_mille // 1000)
+            image.load(gray, ColorSpaceType.GRAYSCALE)
+        return image
+
+
+def _check_rgb(image: TensorImage, op_name: str) -> None:
+    check_instance(image, TensorImage, "The image")
+    if (color_space := image.getColorSpaceType()) is not ColorSpaceType.RGB:
+        raise IllegalArgumentException(
+            f"Only RGB images are supported in {op_name}, but not {color_space}. "
+            "Put TransformToGrayscaleOp after it."
+        )
+
+
+def _rgb_bitmap(image: TensorImage, op_name: str) -> Bitmap:
+    _check_rgb(image, op_name)
+    return image.getBitmap()

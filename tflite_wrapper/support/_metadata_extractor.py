@@ -1,0 +1,165 @@
+"""What a model says about itself."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+from typing import IO
+
+from tflite_wrapper._arguments import spec_at
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._model import Model, TensorSpec
+from tflite_wrapper._raw import RAW_BUFFERS
+from tflite_wrapper._tensor import QuantizationParams
+from tflite_wrapper.nio import ByteBuffer
+from tflite_wrapper.support._checks import check_instance
+from tflite_wrapper.support._metadata import ModelMetadata, SubGraphMetadata, TensorMetadata
+from tflite_wrapper.support._packed_files import open_packed, packed_names
+
+
+class TensorType(enum.IntEnum):
+    """The schema's numbers for the types of tensors, which are not `DataType`'s."""
+
+    FLOAT32 = 0
+    FLOAT16 = 1
+    INT32 = 2
+    UINT8 = 3
+    INT64 = 4
+    STRING = 5
+    BOOL = 6
+    INT16 = 7
+    COMPLEX64 = 8
+    INT8 = 9
+    FLOAT64 = 10
+    COMPLEX128 = 11
+    UINT64 = 12
+    UINT32 = 15
+    UINT16 = 16
+
+
+class MetadataExtractor:
+    """Reads a model's tensors, metadata and packed files, without running it.
+
+    A model without metadata is fine; only the methods that return metadata then raise
+    `IllegalStateException`.
+    """
+
+    __slots__ = ("_content", "_inputs", "_metadata", "_outputs")
+
+    def __init__(self, buffer: ByteBuffer | bytes | bytearray | memoryview) -> None:
+        if isinstance(buffer, RAW_BUFFERS):
+            self._content = bytes(buffer)
+        else:
+            check_instance(buffer, ByteBuffer, "The model", "Model flatbuffer cannot be null.")
+            self._content = buffer._content()
+        _check_identifier(self._content, b"TFL3", "model")
+        model = Model(self._content)
+        self._inputs, self._outputs = model.subgraphs[0].inputs, model.subgraphs[0].outputs
+        self._metadata: ModelMetadata | None = None
+        if metadata := model.metadata("TFLITE_METADATA"):
+            _check_identifier(metadata, b"M001", "metadata")
+            self._metadata = ModelMetadata._root_of(metadata)
+            graph = self._graph_metadata()
+            _check_count("input", len(self._inputs), graph.inputTensorMetadataLength())
+            _check_count("output", len(self._outputs), graph.outputTensorMetadataLength())
+
+    def hasMetadata(self) -> bool:
+        """Tell whether the model has metadata."""
+        return self._metadata is not None
+
+    def getModelMetadata(self) -> ModelMetadata:
+        """Return the root of the metadata."""
+        if self._metadata is None:
+            raise IllegalStateException("This model does not contain model metadata.")
+        return self._metadata
+
+    def getAssociatedFileNames(self) -> set[str]:
+        """Return the names of the packed files. A model with none raises IllegalStateException."""
+        return packed_names(self._content)
+
+    def getAssociatedFile(self, fileName: str) -> IO[bytes]:
+        """Return a packed file as a binary stream, such as `FileUtil.loadLabels` takes."""
+        return open_packed(self._content, fileName)
+
+    def getInputTensorCount(self) -> int:
+        """Return the number of inputs."""
+        return len(self._inputs)
+
+    def getInputTensorShape(self, inputIndex: int) -> list[int]:
+        """Return an input's dimensions."""
+        return list(self._input(inputIndex).shape)
+
+    def getInputTensorType(self, inputIndex: int) -> TensorType:
+        """Return an input's type."""
+        return TensorType[self._input(inputIndex).data_type.name]
+
+    def getInputTensorQuantizationParams(self, inputIndex: int) -> QuantizationParams:
+        """Return an input's scale and zero point, which are 0 if it is not quantized."""
+        spec = self._input(inputIndex)
+        return QuantizationParams(spec.scale, spec.zero_point)
+
+    def getInputTensorMetadata(self, inputIndex: int) -> TensorMetadata | None:
+        """Return what the metadata says of an input."""
+        return self._graph_metadata().inputTensorMetadata(self._input(inputIndex).position)
+
+    def getOutputTensorCount(self) -> int:
+        """Return the number of outputs."""
+        return len(self._outputs)
+
+    def getOutputTensorShape(self, outputIndex: int) -> list[int]:
+        """Return an output's dimensions, as the file declares them."""
+        return list(self._output(outputIndex).shape)
+
+    def getOutputTensorType(self, outputIndex: int) -> TensorType:
+        """Return an output's type."""
+        return TensorType[self._output(outputIndex).data_type.name]
+
+    def getOutputTensorQuantizationParams(self, outputIndex: int) -> QuantizationParams:
+        """Return an output's scale and zero point, which are 0 if it is not quantized."""
+        spec = self._output(outputIndex)
+        return QuantizationParams(spec.scale, spec.zero_point)
+
+    def getOutputTensorMetadata(self, outputIndex: int) -> TensorMetadata | None:
+        """Return what the metadata says of an output."""
+        return self._graph_metadata().outputTensorMetadata(self._output(outputIndex).position)
+
+    def _input(self, index: int) -> TensorSpec:
+        return _tensor_at(self._inputs, index, "input")
+
+    def _output(self, index: int) -> TensorSpec:
+        return _tensor_at(self._outputs, index, "output")
+
+    def _graph_metadata(self) -> SubGraphMetadata:
+        metadata = self.getModelMetadata()
+        graph = metadata.subgraphMetadata(0) if metadata.subgraphMetadataLength() else None
+        if graph is None:
+            raise IllegalArgumentException(
+                "The metadata flatbuffer does not contain any subgraph metadata."
+            )
+        return graph
+
+
+def _tensor_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
+    if (spec := spec_at(specs, index)) is None:
+        raise IllegalArgumentException(
+            f"The {role}Index specified is invalid. It is {index!r}, and the model has "
+            f"{len(specs)} {role}s."
+        )
+    return spec
+
+
+def _check_identifier(data: bytes, identifier: bytes, kind: str) -> None:
+    if data[4:8] != identifier:
+        raise IllegalArgumentException(
+            f"The identifier of the {kind} is invalid. The buffer may not be a valid TFLite {kind} "
+            f"flatbuffer. It starts with {data[:40]!r}."
+        )
+
+
+def _check_count(role: str, in_model: int, in_metadata: int) -> None:
+    if in_model != in_metadata:
+        raise IllegalArgumentException(
+            f"The number of {role} tensors in the model is {in_model}. The number of {role} "
+            f"tensors that recorded in the metadata is {in_metadata}. "
+            "These two values does not match."
+        )

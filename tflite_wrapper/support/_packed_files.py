@@ -1,0 +1,48 @@
+"""The files in a zip that is appended to a model."""
+
+from __future__ import annotations
+
+import io
+import struct
+import zipfile
+from typing import IO
+
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+
+# What zipfile raises on damaged archives. The runtime errors are for features that it lacks.
+_ZIP_ERRORS = (zipfile.BadZipFile, EOFError, OverflowError, RuntimeError, ValueError, struct.error)
+
+
+def packed_names(model: bytes) -> set[str]:
+    """Return the files' names."""
+    with _open_archive(model) as archive:
+        return set(archive.namelist())
+
+
+def open_packed(model: bytes, name: str) -> IO[bytes]:
+    """Return a stream of the file called `name`; of the first, if there are several."""
+    with _open_archive(model) as archive:
+        entry = next((entry for entry in archive.infolist() if entry.filename == name), None)
+        if entry is None:
+            raise IllegalArgumentException(
+                f"The file, {name}, does not exist in the zip file. "
+                f"The packed files are {archive.namelist()}."
+            )
+        if entry.compress_type != zipfile.ZIP_STORED:
+            raise IllegalArgumentException(
+                f"The file, {name}, is compressed, and Android would read it without inflating "
+                "it. Pack it with zipfile.ZIP_STORED."
+            )
+        try:
+            return io.BytesIO(archive.read(entry))
+        except _ZIP_ERRORS as error:
+            raise IllegalArgumentException(f"The file, {name}, is damaged: {error!r}") from error
+
+
+def _open_archive(model: bytes) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(io.BytesIO(model))
+    except _ZIP_ERRORS as error:
+        raise IllegalStateException(
+            "This model does not contain associated files, and is not a Zip file."
+        ) from error

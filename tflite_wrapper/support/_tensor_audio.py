@@ -1,0 +1,134 @@
+"""A window on the latest audio."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._shapes import Array, check_size, to_shape
+from tflite_wrapper.nio._arguments import as_int
+from tflite_wrapper.support._casts import Numbers, flat_numbers, to_floats
+from tflite_wrapper.support._checks import check_instance, check_not_null
+from tflite_wrapper.support._tensor_buffer import TensorBuffer
+
+_SHORT = np.iinfo(np.int16)
+
+
+class TensorAudio:
+    """The latest samples of a sound, from `create`. Those loaded push the oldest out.
+
+    >>> mono = TensorAudio.TensorAudioFormat.builder().setSampleRate(16000).build()
+    >>> audio = TensorAudio.create(mono, 3)
+    >>> audio.load([0.25, 0.5])
+    >>> audio.load(np.int16([32767]))
+    >>> audio.getTensorBuffer().getFloatArray()
+    array('f', [0.25, 0.5, 1.0])
+    """
+
+    __slots__ = ("_format", "_window")
+
+    @attrs.frozen(kw_only=True)
+    class TensorAudioFormat:
+        """A number of channels and a sample rate, from `builder()`."""
+
+        _channels: int
+        _sample_rate: int
+
+        class Builder:
+            """Collects a format. It has one channel unless told, and needs a sample rate."""
+
+            __slots__ = ("_channels", "_sample_rate")
+
+            def __init__(self) -> None:
+                self._channels = 1
+                self._sample_rate: int | None = None
+
+            def setChannels(self, value: int) -> TensorAudio.TensorAudioFormat.Builder:
+                """Set the number of interleaved channels."""
+                self._channels = as_int("channels", value)
+                return self
+
+            def setSampleRate(self, value: int) -> TensorAudio.TensorAudioFormat.Builder:
+                """Set the samples per second."""
+                self._sample_rate = as_int("sampleRate", value)
+                return self
+
+            def build(self) -> TensorAudio.TensorAudioFormat:
+                """Return the format."""
+                if self._sample_rate is None:
+                    raise IllegalStateException("Missing required properties: sampleRate")
+                if self._channels <= 0:
+                    raise IllegalArgumentException("Number of channels should be greater than 0")
+                if self._sample_rate <= 0:
+                    raise IllegalArgumentException("Sample rate should be greater than 0")
+                return TensorAudio.TensorAudioFormat(
+                    channels=self._channels, sample_rate=self._sample_rate
+                )
+
+        @staticmethod
+        def builder() -> Builder:
+            """Return a new builder."""
+            return TensorAudio.TensorAudioFormat.Builder()
+
+        def getChannels(self) -> int:
+            """Return the number of interleaved channels."""
+            return self._channels
+
+        def getSampleRate(self) -> int:
+            """Return the samples per second."""
+            return self._sample_rate
+
+    def __init__(self, *, _format: TensorAudioFormat, _window: Array) -> None:
+        self._format = _format
+        self._window = _window
+
+    @staticmethod
+    def create(format: TensorAudioFormat, sampleCounts: int) -> TensorAudio:
+        """Return a silent window of `sampleCounts` samples for each channel."""
+        check_instance(format, TensorAudio.TensorAudioFormat, "The format")
+        shape = to_shape([sampleCounts, format.getChannels()])
+        check_size(shape, 4)
+        return TensorAudio(_format=format, _window=np.zeros(shape, np.float32).reshape(-1))
+
+    def load(self, src: Numbers, offset: int = 0, size: int | None = None) -> None:
+        """Append `size` interleaved values from `offset` on, by default all of them.
+
+        Floats are taken as they are. Ints are 16-bit samples, and are divided by 32767.
+        """
+        check_not_null(src, "The samples cannot be null.")
+        values, offset = flat_numbers(src), as_int("offset", offset)
+        size = values.size - offset if size is None else as_int("size", size)
+        if not 0 <= offset <= offset + size <= values.size:
+            raise IllegalArgumentException(
+                f"Index out of range. offset ({offset}) + size ({size}) should <= "
+                f"newData.length ({values.size}), and neither may be negative."
+            )
+        if size % self._format.getChannels():
+            raise IllegalArgumentException(
+                f"Size ({size}) needs to be a multiplier of the number of channels "
+                f"({self._format.getChannels()})"
+            )
+        samples = _as_samples(values[offset : offset + size])
+        kept = self._window.size
+        # Always a new array, so the window never shares memory with the caller's samples.
+        self._window = np.concatenate([self._window[size:], samples[max(size - kept, 0) :]])
+
+    def getTensorBuffer(self) -> TensorBuffer:
+        """Return a FLOAT32 copy of the window, oldest first, in the shape [1, values]."""
+        return TensorBuffer._over(self._window[np.newaxis].copy(), dynamic=False, direct=False)
+
+    def getFormat(self) -> TensorAudioFormat:
+        """Return the format."""
+        return self._format
+
+
+def _as_samples(values: Array) -> Array:
+    if values.dtype.kind == "f":
+        return to_floats(values)
+    if values.itemsize == 1 or (values.astype(np.int16) != values).any():
+        raise IllegalArgumentException(
+            f"Integer samples must be signed 16-bit PCM, and these {values.dtype.name} values are "
+            "not. Scale them to floats from -1 to 1, or view PCM bytes as np.int16."
+        )
+    return to_floats(values) / np.float32(_SHORT.max)

@@ -1,0 +1,231 @@
+"""A shape and a type on top of a `ByteBuffer`."""
+
+from __future__ import annotations
+
+import array
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tflite_wrapper._data_type import NUMPY_TYPES, DataType
+from tflite_wrapper._errors import (
+    BufferUnderflowException,
+    IllegalArgumentException,
+    IllegalStateException,
+)
+from tflite_wrapper._raw import RAW_BUFFERS
+from tflite_wrapper._shapes import Array, Shape, check_size, to_shape
+from tflite_wrapper.nio import ByteBuffer, ByteOrder, FloatBuffer
+from tflite_wrapper.support._casts import Numbers, flat_numbers, to_bytes, to_floats, to_ints
+from tflite_wrapper.support._checks import check_instance, check_not_null
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+SUPPORTED_TYPES = (DataType.FLOAT32, DataType.UINT8)
+
+
+class TensorBuffer:
+    """A model's FLOAT32 or UINT8 input or output, made by the static methods here.
+
+    `np.asarray(tensor)` is a view in the tensor's shape.
+
+    >>> tensor = TensorBuffer.createFixedSize([1, 4], DataType.UINT8)
+    >>> tensor.loadArray([-3, 1.5, 254.99, 300])
+    >>> tensor.getIntArray()
+    array('i', [0, 1, 254, 255])
+    """
+
+    __slots__ = ("_buffer", "_data_type", "_dynamic", "_shape")
+
+    def __init__(
+        self, *, _buffer: ByteBuffer, _shape: Shape, _data_type: DataType, _dynamic: bool
+    ) -> None:
+        self._buffer = _buffer
+        self._shape = _shape
+        self._data_type = _data_type
+        self._dynamic = _dynamic
+
+    def __repr__(self) -> str:
+        size = "dynamic" if self._dynamic else "fixed size"
+        return f"<TensorBuffer {self._data_type} {list(self._shape)}, {size}>"
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        values = self._view().reshape(self._shape)
+        return np.asarray(values, dtype) if copy is None else np.array(values, dtype, copy=copy)
+
+    @staticmethod
+    def createFixedSize(shape: Iterable[int], dataType: DataType) -> TensorBuffer:
+        """Return a tensor of zeros, whose shape never changes."""
+        return _zeros(shape, dataType, dynamic=False)
+
+    @staticmethod
+    def createDynamic(dataType: DataType) -> TensorBuffer:
+        """Return an empty tensor, which takes the shape of whatever is loaded."""
+        return _zeros([0], dataType, dynamic=True)
+
+    @staticmethod
+    def createFrom(buffer: TensorBuffer, dataType: DataType) -> TensorBuffer:
+        """Return a copy of `buffer`, cast as by `loadArray`."""
+        check_instance(buffer, TensorBuffer, "The buffer", "Cannot create a buffer from null")
+        copy = _zeros(buffer._shape, dataType, dynamic=buffer._dynamic)
+        copy.loadArray(buffer._read())
+        return copy
+
+    def getBuffer(self) -> ByteBuffer:
+        """Return the tensor's own bytes, for `Interpreter.run` to read or fill."""
+        return self._buffer
+
+    def getDataType(self) -> DataType:
+        """Return FLOAT32 or UINT8."""
+        return self._data_type
+
+    def getTypeSize(self) -> int:
+        """Return the size of one value in bytes."""
+        return self._data_type.byteSize()
+
+    def isDynamic(self) -> bool:
+        """Tell whether loading may change the shape."""
+        return self._dynamic
+
+    def getShape(self) -> list[int]:
+        """Return the dimensions."""
+        if self._buffer.limit() != self._byte_count(self._shape):
+            raise IllegalStateException(self._changed_buffer())
+        return list(self._shape)
+
+    def getFlatSize(self) -> int:
+        """Return the number of values."""
+        return math.prod(self.getShape())
+
+    def getFloatArray(self) -> array.array[float]:
+        """Return a flat copy of the values."""
+        return array.array("f", to_floats(self._read()).tobytes())
+
+    def getIntArray(self) -> array.array[int]:
+        """Return a flat copy of the values, cut toward zero."""
+        return array.array("i", to_ints(self._read()).tobytes())
+
+    def getFloatValue(self, absIndex: int) -> float:
+        """Return the value at a flat index."""
+        if self._data_type is DataType.UINT8:
+            return float(self._buffer.get(absIndex) & 0xFF)
+        return self._buffer.getFloat(4 * absIndex)
+
+    def getIntValue(self, absIndex: int) -> int:
+        """Return the value at a flat index, cut toward zero."""
+        value = self.getFloatValue(absIndex)
+        # Apps call this for every pixel, so numpy is kept for NaN and for saturating.
+        return int(value if abs(value) < 2**31 else to_ints(np.array([value]))[0])
+
+    def loadArray(self, src: Numbers, shape: Iterable[int] | None = None) -> None:
+        """Copy floats or ints in. For UINT8 they are clamped to 0..255, and then truncated."""
+        check_not_null(src, "The array to be loaded cannot be null.")
+        values, shape = flat_numbers(src), self._shape_to_load(shape)
+        if values.size != math.prod(shape):
+            raise IllegalArgumentException(
+                "The size of the array to be loaded does not match the specified shape. "
+                f"It has {values.size} values, and {list(shape)} takes {math.prod(shape)}."
+            )
+        target = self._buffer
+        if values.size != math.prod(self._shape):
+            target = _allocate(self._byte_count(shape))
+        elif target.isReadOnly():
+            target = _allocate(self._byte_count(shape)).order(target.order())
+        cast = to_bytes if self._data_type is DataType.UINT8 else to_floats
+        self._rewound(target).put(cast(values))
+        self._buffer, self._shape = target, shape
+
+    def loadBuffer(
+        self,
+        buffer: ByteBuffer | bytes | bytearray | memoryview,
+        shape: Iterable[int] | None = None,
+    ) -> None:
+        """Rewind `buffer` and use it from now on, uncopied and in its own byte order."""
+        if isinstance(buffer, RAW_BUFFERS):
+            buffer = ByteBuffer._over(np.asarray(memoryview(buffer)), direct=True)
+        check_instance(buffer, ByteBuffer, "The buffer", "Byte buffer cannot be null.")
+        shape = self._shape_to_load(shape)
+        if buffer.limit() != self._byte_count(shape):
+            raise IllegalArgumentException(
+                "The size of byte buffer and the shape do not match. "
+                f"Expected: {self._byte_count(shape)} Actual: {buffer.limit()}. "
+                f"The tensor is {self._data_type} {list(shape)}."
+            )
+        self._buffer, self._shape = buffer.rewind(), shape
+
+    @staticmethod
+    def _over(values: Array, *, dynamic: bool, direct: bool = True) -> TensorBuffer:
+        """Return a tensor on the memory of a float32 or uint8 array."""
+        data_type = DataType.UINT8 if values.dtype == np.uint8 else DataType.FLOAT32
+        buffer = ByteBuffer._over(values, direct=direct)
+        return TensorBuffer(
+            _buffer=buffer, _shape=values.shape, _data_type=data_type, _dynamic=dynamic
+        )
+
+    def _read(self) -> Array:
+        """Return `_view()`, and leave the buffer's position where a read leaves it on Android.
+
+        That decides whether an app's next `run` into the buffer works without a `rewind()`.
+        """
+        values = self._view()
+        self._buffer.rewind().position(values.size if self._data_type is DataType.UINT8 else 0)
+        return values
+
+    def _view(self) -> Array:
+        """Return the values as a flat array on the buffer's memory."""
+        if self._buffer.limit() < self._byte_count(self._shape):
+            raise BufferUnderflowException(self._changed_buffer())
+        twin = self._buffer.duplicate().order(self._buffer.order())
+        values = np.asarray(self._rewound(twin))[: math.prod(self._shape)]
+        return values.view(np.uint8) if self._data_type is DataType.UINT8 else values
+
+    def _rewound(self, buffer: ByteBuffer) -> ByteBuffer | FloatBuffer:
+        buffer.rewind()
+        return buffer if self._data_type is DataType.UINT8 else buffer.asFloatBuffer()
+
+    def _shape_to_load(self, dims: Iterable[int] | None) -> Shape:
+        shape = self._shape if dims is None else _checked_shape(dims, self._data_type)
+        if not self._dynamic and shape != self._shape:
+            raise IllegalArgumentException(
+                f"A TensorBuffer of the fixed size {list(self._shape)} cannot take the shape "
+                f"{list(shape)}. One from createDynamic() can."
+            )
+        return shape
+
+    def _byte_count(self, shape: Shape) -> int:
+        return math.prod(shape) * self.getTypeSize()
+
+    def _changed_buffer(self) -> str:
+        return (
+            f"The size of underlying ByteBuffer ({self._buffer.limit()}) and the shape "
+            f"({list(self._shape)}) do not match. The ByteBuffer may have been changed."
+        )
+
+
+def _zeros(dims: Iterable[int], data_type: DataType, *, dynamic: bool) -> TensorBuffer:
+    if data_type not in SUPPORTED_TYPES:
+        raise AssertionError(
+            f"TensorBuffer does not support data type: {data_type}. It holds DataType.FLOAT32 or "
+            "DataType.UINT8; for other tensors use a ByteBuffer or an array."
+        )
+    check_not_null(dims, "TensorBuffer shape cannot be null.")
+    values = np.zeros(_checked_shape(dims, data_type), NUMPY_TYPES[data_type])
+    return TensorBuffer._over(values, dynamic=dynamic)
+
+
+def _checked_shape(dims: Iterable[int], data_type: DataType) -> Shape:
+    try:
+        shape = to_shape(dims)
+    except IllegalArgumentException as error:
+        raise IllegalArgumentException(
+            f"Values in TensorBuffer shape should be non-negative. {error}"
+        ) from None
+    check_size(shape, data_type.byteSize())
+    return shape
+
+
+def _allocate(byte_count: int) -> ByteBuffer:
+    return ByteBuffer.allocateDirect(byte_count).order(ByteOrder.nativeOrder())

@@ -1,0 +1,122 @@
+"""Steps on a tensor's values. Each rounds to float32 where Java does, so results are bit-equal."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any, overload
+
+import numpy as np
+
+from tflite_wrapper._data_type import DataType
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._shapes import Array
+from tflite_wrapper.android._numbers import float32
+from tflite_wrapper.support._casts import Numbers, flat_numbers, to_floats
+from tflite_wrapper.support._checks import check_instance, check_not_null
+from tflite_wrapper.support._operators import TensorOperator
+from tflite_wrapper.support._tensor_buffer import SUPPORTED_TYPES, TensorBuffer
+
+
+class CastOp(TensorOperator):
+    """Converts to FLOAT32 or UINT8. To UINT8 it clamps and then truncates; it does not round."""
+
+    __slots__ = ("_destination",)
+
+    def __init__(self, destinationType: DataType) -> None:
+        if destinationType not in SUPPORTED_TYPES:
+            raise IllegalArgumentException(
+                f"Destination type {destinationType} is not supported. "
+                "It must be DataType.FLOAT32 or DataType.UINT8."
+            )
+        self._destination = destinationType
+
+    def apply(self, input: TensorBuffer, /) -> TensorBuffer:
+        """Return a converted copy, or `input` itself if it has the type already."""
+        check_instance(input, TensorBuffer, "The input")
+        if input.getDataType() is self._destination:
+            return input
+        return TensorBuffer.createFrom(input, self._destination)
+
+
+class NormalizeOp(TensorOperator):
+    """Computes `(value - mean) / stddev`, with one pair for all values or one for each channel.
+
+    >>> pixel = TensorBuffer.createFixedSize([3], DataType.UINT8)
+    >>> pixel.loadArray([0, 96, 255])
+    >>> NormalizeOp([0, 32, 255], [1, 128, 1]).apply(pixel).getFloatArray()
+    array('f', [0.0, 0.5, 0.0])
+    """
+
+    __slots__ = ("_is_identity", "_mean", "_stddev")
+
+    @overload
+    def __init__(self, mean: float, stddev: float) -> None: ...
+    @overload
+    def __init__(self, mean: Numbers, stddev: Numbers) -> None: ...
+    def __init__(self, mean: Any, stddev: Any) -> None:
+        check_not_null(mean, "Mean cannot be null")
+        check_not_null(stddev, "Stddev cannot be null")
+        if isinstance(mean, Real) and isinstance(stddev, Real):
+            mean, stddev = _single_channel(float(mean), float(stddev))
+        self._mean, self._stddev = _per_channel(mean), _per_channel(stddev)
+        if self._mean.size != self._stddev.size:
+            raise IllegalArgumentException(
+                "Per channel normalization requires same number of means and stddevs, "
+                f"but there are {self._mean.size} and {self._stddev.size}."
+            )
+        if not self._mean.size:
+            raise IllegalArgumentException("Means and stddevs are empty.")
+        if not self._stddev.all():
+            raise IllegalArgumentException("Stddev cannot be zero.")
+        self._is_identity = bool((self._mean == 0).all() and (self._stddev == 1).all())
+
+    def apply(self, input: TensorBuffer, /) -> TensorBuffer:
+        """Return a new FLOAT32 tensor; but for mean 0 and stddev 1, `input` in its own type."""
+        check_instance(input, TensorBuffer, "The input")
+        if self._is_identity:
+            return input
+        shape, mean, stddev = input.getShape(), self._mean, self._stddev
+        if mean.size > 1:
+            if shape[-1:] != [mean.size]:
+                raise IllegalArgumentException(
+                    "Number of means (stddevs) is not same with number of channels (size of last "
+                    f"axis). There are {mean.size} means, and the shape is {shape}."
+                )
+            # numpy is slow to broadcast along a short axis, so repeat them over a whole row.
+            width = max([1, *shape[-2:-1]])
+            mean, stddev = np.tile(mean, width), np.tile(stddev, width)
+        rows = input._read().astype(np.float32).reshape(-1, mean.size)
+        with np.errstate(all="ignore"):
+            rows -= mean
+            rows /= stddev
+        return TensorBuffer._over(rows.reshape(shape), dynamic=input.isDynamic())
+
+
+class QuantizeOp(NormalizeOp):
+    """Computes `value / scale + zeroPoint` as FLOAT32. It neither rounds nor clamps."""
+
+    __slots__ = ()
+
+    def __init__(self, zeroPoint: float, scale: float) -> None:
+        super().__init__(-float32(zeroPoint) * float32(scale), scale)
+
+
+class DequantizeOp(NormalizeOp):
+    """Computes `(value - zeroPoint) * scale` as Android does, by dividing by `1 / scale`."""
+
+    __slots__ = ()
+
+    def __init__(self, zeroPoint: float, scale: float) -> None:
+        scale = float32(scale)
+        super().__init__(zeroPoint, 1 / scale if scale else math.copysign(math.inf, scale))
+
+
+def _single_channel(mean: float, stddev: float) -> tuple[list[float], list[float]]:
+    # A tensor that is not quantized reports a zero point and a scale of 0, and must pass through.
+    passes_through = float32(mean) == 0 and abs(float32(stddev)) in (0, math.inf)
+    return [mean], [1.0 if passes_through else stddev]
+
+
+def _per_channel(values: object) -> Array:
+    return to_floats(flat_numbers(values)).copy()
