@@ -1,22 +1,16 @@
-"""`getFloat`, `putFloat` and their kin: the calls that apps make once for every pixel.
-
-Each first tries a *lane*: a typed memoryview of the buffer up to its limit, which checks the
-bounds and the value in C. Whatever a lane cannot do (it is not open yet, the bytes need swapping,
-the number is unaligned, the call is wrong) goes to `_transfers`, which does it or says why not.
-"""
+"""The makers of `ByteBuffer`'s `getInt`, `putInt` and their kin, which differ only in type."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from operator import index as exact_int
-from typing import Any, Final, Protocol, TypeVar, cast, overload
+from typing import Any, Protocol, TypeVar, cast, overload
 
 from tflite_wrapper.nio._arguments import ABSENT
 from tflite_wrapper.nio._buffer import Buffer
+from tflite_wrapper.nio._lanes import REFUSALS
 from tflite_wrapper.nio._primitives import Primitive
 from tflite_wrapper.nio._transfers import get_number, put_number
-
-LANE_REFUSALS: Final = (LookupError, TypeError, ValueError, OverflowError)
 
 _Number_co = TypeVar("_Number_co", covariant=True)
 _Number_contra = TypeVar("_Number_contra", contravariant=True)
@@ -36,13 +30,13 @@ class _BoundPutter(Protocol[_Owner_co, _Number_contra]):
 
 
 class Getter(Protocol[_Number_co]):
-    """The type of a method like `getFloat`."""
+    """The type of a method like `getInt`."""
 
     def __get__(self, buffer: object, owner: type, /) -> _BoundGetter[_Number_co]: ...
 
 
 class Putter(Protocol[_Number_contra]):
-    """The type of a method like `putFloat`."""
+    """The type of a method like `putInt`."""
 
     def __get__(self, buffer: _Owner, owner: type, /) -> _BoundPutter[_Owner, _Number_contra]: ...
 
@@ -52,16 +46,15 @@ def getter(primitive: Primitive) -> Getter[Any]:
     code, size = primitive.code, primitive.size
 
     def get(self: Buffer, index: int = ABSENT, /) -> Any:
-        start = self._position if index is ABSENT else index
-        if type(start) is int and start >= 0 and not start % size:
-            try:
+        try:
+            start = self._position if index is ABSENT else exact_int(index)
+            if start >= 0 and not start % size:
                 value = self._lanes[code][start // size]
-            except LookupError:
-                pass
-            else:
                 if index is ABSENT:
                     self._position = start + size
                 return value
+        except REFUSALS:
+            pass
         return get_number(self, primitive, index)
 
     summary = "Read the {name} at the position and move on by {size}, or the one at a byte index."
@@ -73,19 +66,17 @@ def putter(primitive: Primitive) -> Putter[Any]:
     code, size, mask = primitive.store_code, primitive.size, primitive.mask
 
     def put(self: Buffer, first: Any, second: Any = ABSENT, /) -> Buffer:
-        if second is not ABSENT:
-            put_number(self, primitive, first, second)
-            return self
-        start = self._position
-        if not start % size:
-            try:
-                self._lanes[code][start // size] = exact_int(first) & mask if mask else first
-            except LANE_REFUSALS:
-                pass
-            else:
-                self._position = start + size
+        value = first if second is ABSENT else second
+        try:
+            start = self._position if second is ABSENT else exact_int(first)
+            if start >= 0 and not start % size:
+                self._lanes[code][start // size] = exact_int(value) & mask if mask else value
+                if second is ABSENT:
+                    self._position = start + size
                 return self
-        put_number(self, primitive, ABSENT, first)
+        except REFUSALS:
+            pass
+        put_number(self, primitive, ABSENT if second is ABSENT else first, value)
         return self
 
     summary = "Write one {name}: `(value)` moves on by {size}, `(index, value)` does not move."

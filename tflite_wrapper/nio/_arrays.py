@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 def is_index(argument: object) -> bool:
     """Tell whether the first of several arguments is meant as an index, and not as an array."""
-    return isinstance(argument, int | float | np.number)
+    return isinstance(argument, (int, float, np.number))
+
+
+def is_scalar(argument: object) -> bool:
+    """Tell whether an argument is meant as one element, be it a valid one or not."""
+    return argument is None or isinstance(argument, (int, float, str, np.generic))
 
 
 def read_range(source: object, primitive: Primitive, offset: object, length: object) -> Array:

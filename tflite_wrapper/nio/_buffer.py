@@ -12,8 +12,9 @@ from tflite_wrapper._errors import (
     ReadOnlyBufferException,
     UnsupportedOperationException,
 )
-from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range
+from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range, wrong_type
 from tflite_wrapper.nio._byte_order import ByteOrder
+from tflite_wrapper.nio._lanes import CLOSED, Lane
 from tflite_wrapper.nio._memory import Memory
 from tflite_wrapper.nio._primitives import Array, Primitive
 
@@ -28,7 +29,17 @@ class Buffer:
     use from several threads at once.
     """
 
-    __slots__ = ("_lanes", "_limit", "_mark", "_memory", "_order", "_position", "_start", "_view")
+    __slots__ = (
+        "_float_lane",
+        "_lanes",
+        "_limit",
+        "_mark",
+        "_memory",
+        "_order",
+        "_position",
+        "_start",
+        "_view",
+    )
 
     _primitive: ClassVar[Primitive]
 
@@ -39,7 +50,8 @@ class Buffer:
     _position: int
     _limit: int
     _mark: int | None
-    _lanes: dict[str, memoryview[Any]]  # See `_accessors`. Valid for one limit and one order.
+    _lanes: dict[str, Lane]
+    _float_lane: Lane  # Saves `putFloat` the look-up in `_lanes`.
 
     def __init__(self, *_: object) -> None:
         raise UnsupportedOperationException(
@@ -189,7 +201,10 @@ class Buffer:
 
     def _set_limit(self, limit: int) -> None:
         self._limit = limit
-        self._lanes = {}
+        self._close_lanes()
+
+    def _close_lanes(self) -> None:
+        self._lanes, self._float_lane = {}, CLOSED
 
     def _share(self, index: int, capacity: int, read_only: bool) -> Self:
         start = self._start + index * self._primitive.size
@@ -199,6 +214,13 @@ class Buffer:
         twin = self._share(0, self.capacity(), read_only)
         twin.__setstate__(self.__getstate__())
         return twin
+
+    def _is_like(self, other: object) -> bool:
+        return isinstance(other, Buffer) and other._primitive is self._primitive
+
+    def _require_like(self, other: object) -> None:
+        if not self._is_like(other):
+            raise wrong_type("The other buffer", f"a buffer of {self._primitive.name}s", other)
 
     def _is_array_backed(self) -> bool:
         # A typed view's memory is an array of bytes, and not of its own type.

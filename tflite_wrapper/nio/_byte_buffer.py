@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from tflite_wrapper.nio._accessors import Getter, Putter, getter, putter
 from tflite_wrapper.nio._arguments import ABSENT, wrong_type
 from tflite_wrapper.nio._buffer import Buffer
 from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
+from tflite_wrapper.nio._lanes import CLOSED, REFUSALS
 from tflite_wrapper.nio._memory import Memory
 from tflite_wrapper.nio._number_buffer import NumberBuffer
 from tflite_wrapper.nio._primitives import BYTE, DOUBLE, FLOAT, INT, LONG, SHORT, Array
@@ -73,7 +74,7 @@ class ByteBuffer(NumberBuffer[int]):
         if not isinstance(order, ByteOrder):
             raise wrong_type("order", "a ByteOrder", order)
         self._order = order
-        self._lanes = {}
+        self._close_lanes()
         return self
 
     getShort: Getter[int] = getter(SHORT)
@@ -85,8 +86,25 @@ class ByteBuffer(NumberBuffer[int]):
     putShort: Putter[int] = putter(SHORT)
     putInt: Putter[int] = putter(INT)
     putLong: Putter[int] = putter(LONG)
-    putFloat: Putter[float] = putter(FLOAT)
     putDouble: Putter[float] = putter(DOUBLE)
+    _put_float: Putter[float] = putter(FLOAT)
+
+    @overload
+    def putFloat(self, value: float, /) -> Self: ...
+    @overload
+    def putFloat(self, index: int, value: float, /) -> Self: ...
+    def putFloat(self, first: Any, second: Any = ABSENT, /) -> Self:
+        """Write one float: `(value)` moves on by 4, `(index, value)` does not move."""
+        # The hottest call of most apps, so its usual case has a shortcut with the size built in.
+        start = self._position
+        if second is ABSENT and not start & 3:
+            try:
+                self._float_lane[start >> 2] = first
+                self._position = start + 4
+                return self
+            except REFUSALS:
+                self._float_lane = self._lanes.get(FLOAT.store_code, CLOSED)
+        return self._put_float(first, second)
 
     def asShortBuffer(self) -> ShortBuffer:
         """Return a view of the remaining bytes as shorts, in the current order."""

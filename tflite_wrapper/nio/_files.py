@@ -43,7 +43,7 @@ class FileChannel:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         try:
-            self._file = open(_as_path(path), "rb")  # noqa: SIM115
+            self._file = open(_as_path(path), "rb", buffering=0)  # noqa: SIM115
         except OSError as error:
             # Java has this one exception for every file that cannot be opened.
             raise FileNotFoundError(error.errno, error.strerror, error.filename) from error
@@ -100,8 +100,10 @@ class FileChannel:
     def _read(self, position: int, size: int) -> bytes:
         with self._lock:
             if position + size <= self._size():
-                self._file.seek(position)
-                content = self._file.read(size)
+                # A new reader retries short reads, and has nothing cached from an older file.
+                with open(self._file.fileno(), "rb", closefd=False) as reader:
+                    reader.seek(position)
+                    content = reader.read(size)
                 if len(content) == size:  # The file may have shrunk in between.
                     return content
             raise OSError(

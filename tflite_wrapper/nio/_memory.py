@@ -32,15 +32,25 @@ class Memory:
 
     def note_read(self, values: Array) -> None:
         """Take note that `values`, a view of this memory, is about to be read."""
-        if self.on_swapped_read is not None and values.size and not values.dtype.isnative:
-            self.on_swapped_read()
+        if values.size and not values.dtype.isnative:
+            self.note_swapped_read()
 
     def note_write(self, values: Array) -> None:
         """Take note that `values`, a view of this memory, was written."""
-        swapped = not values.dtype.isnative
-        if values.size and (swapped or values.nbytes == self.array.nbytes):
-            self.holds_swapped_numbers = swapped
-            self.on_swapped_read = None
+        if values.size and not values.dtype.isnative:
+            self.note_swapped_write()
+        elif values.nbytes == self.array.nbytes:
+            # Nothing is left of the numbers that were here, in either order.
+            self.holds_swapped_numbers, self.on_swapped_read = False, None
+
+    def note_swapped_read(self) -> None:
+        """Take note that a multi-byte number is being read in non-native order."""
+        if self.on_swapped_read is not None:
+            self.on_swapped_read()
+
+    def note_swapped_write(self) -> None:
+        """Take note that a multi-byte number was put in non-native order."""
+        self.holds_swapped_numbers, self.on_swapped_read = True, None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The callback belongs to an interpreter of this process, and stays behind.

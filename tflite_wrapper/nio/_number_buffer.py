@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 import numpy as np
 
-from tflite_wrapper.nio._accessors import LANE_REFUSALS
-from tflite_wrapper.nio._arguments import ABSENT, as_capacity, as_range, wrong_type
-from tflite_wrapper.nio._arrays import is_index, share
+from tflite_wrapper.nio._arguments import ABSENT, as_capacity, as_range
+from tflite_wrapper.nio._arrays import is_index, is_scalar, share
 from tflite_wrapper.nio._buffer import Buffer
 from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
+from tflite_wrapper.nio._lanes import REFUSALS
 from tflite_wrapper.nio._memory import Memory
 from tflite_wrapper.nio._primitives import NUMBER_TYPES, Array
 from tflite_wrapper.nio._transfers import get_array, get_number, put_array, put_buffer, put_number
@@ -77,19 +77,17 @@ class NumberBuffer(Buffer, Generic[Number]):
         `get()` and `get(dst[, offset, length])` read at the position, and move it.
         `get(index)` and `get(index, dst[, offset, length])` leave it alone.
         """
-        if second is ABSENT:
+        if second is ABSENT and (first is ABSENT or type(first) is int or is_index(first)):
             start = self._position if first is ABSENT else first
-            if type(start) in NUMBER_TYPES and start >= 0:
-                try:
+            try:
+                if start >= 0:
                     value = self._lanes[self._primitive.code][start]
-                except LANE_REFUSALS:
-                    pass
-                else:
                     if first is ABSENT:
                         self._position = start + 1
                     return value
-            if is_index(start):
-                return get_number(self, self._primitive, first)
+            except REFUSALS:
+                pass
+            return get_number(self, self._primitive, first)
         if fourth is ABSENT and not is_index(first):
             get_array(self, ABSENT, first, second, third)
         else:
@@ -115,18 +113,19 @@ class NumberBuffer(Buffer, Generic[Number]):
         `put(index, value)` and `put(index, src[, offset, length])` leave it alone.
         Integers narrow as in a Java cast, so a `ByteBuffer` stores 200 as -56.
         """
-        if second is ABSENT and type(first) in NUMBER_TYPES:
-            primitive, start = self._primitive, self._position
-            mask = primitive.mask
+        value = first if second is ABSENT else second
+        if third is ABSENT and type(value) in NUMBER_TYPES:
+            primitive = self._primitive
             try:
-                self._lanes[primitive.store_code][start] = (
-                    exact_int(first) & mask if mask else first
-                )
-            except LANE_REFUSALS:
+                start = self._position if second is ABSENT else exact_int(first)
+                if start >= 0:
+                    stored = exact_int(value) & primitive.mask if primitive.mask else value
+                    self._lanes[primitive.store_code][start] = stored
+                    if second is ABSENT:
+                        self._position = start + 1
+                    return self
+            except REFUSALS:
                 pass
-            else:
-                self._position = start + 1
-                return self
         if fourth is ABSENT and (second is ABSENT or not is_index(first)):
             self._put(ABSENT, first, second, third)
         else:
@@ -136,9 +135,7 @@ class NumberBuffer(Buffer, Generic[Number]):
     def _put(self, index: object, source: object, offset: object, length: object) -> None:
         if isinstance(source, Buffer):
             put_buffer(self, index, source, offset, length)
-        elif offset is ABSENT and (
-            source is None or isinstance(source, int | float | str | np.generic)
-        ):
+        elif offset is ABSENT and is_scalar(source):
             put_number(self, self._primitive, index, source)
         else:
             put_array(self, index, source, offset, length)
@@ -159,8 +156,7 @@ class NumberBuffer(Buffer, Generic[Number]):
 
         As in Java, NaN equals NaN here, and -0.0 equals 0.0.
         """
-        if not self._is_like(that):
-            raise wrong_type("The other buffer", f"a buffer of {self._primitive.name}s", that)
+        self._require_like(that)
         common = min(self.remaining(), that.remaining())
         ours, theirs = self._rest()[:common], that._rest()[:common]
         differs = ours != theirs
@@ -173,9 +169,6 @@ class NumberBuffer(Buffer, Generic[Number]):
     def equals(self, other: object) -> bool:
         """Tell whether `other` is a buffer of this type with the same remaining elements."""
         return isinstance(other, NumberBuffer) and self._is_like(other) and self.mismatch(other) < 0
-
-    def _is_like(self, other: object) -> bool:
-        return isinstance(other, Buffer) and other._primitive is self._primitive
 
     def _rest(self) -> Array:
         return self._view[self._position : self._limit]

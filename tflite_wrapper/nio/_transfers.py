@@ -12,9 +12,10 @@ from tflite_wrapper._errors import (
     IllegalArgumentException,
     IndexOutOfBoundsException,
 )
-from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range, wrong_type
+from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range
 from tflite_wrapper.nio._arrays import Target, read_range
 from tflite_wrapper.nio._buffer import Buffer
+from tflite_wrapper.nio._lanes import open_lane
 from tflite_wrapper.nio._primitives import Array, Primitive
 
 
@@ -23,15 +24,15 @@ def get_number(buffer: Buffer, primitive: Primitive, index: object) -> Any:
     cells = _locate(buffer, index, primitive, 1, BufferUnderflowException)
     buffer._memory.note_read(cells)
     _advance(buffer, index, cells)
-    _open_lane(buffer, cells, primitive.code)
+    _keep_lane(buffer, primitive.code)
     return cells.item()
 
 
 def put_number(buffer: Buffer, primitive: Primitive, index: object, value: object) -> None:
     """Write one number, which in a `ByteBuffer` may be of any type."""
     buffer._require_writable()
-    cells = _write(buffer, primitive, index, primitive.narrow([value]))
-    _open_lane(buffer, cells, primitive.store_code)
+    _write(buffer, primitive, index, primitive.narrow([value]))
+    _keep_lane(buffer, primitive.store_code)
 
 
 def get_array(buffer: Buffer, index: object, items: object, offset: object, length: object) -> None:
@@ -53,8 +54,8 @@ def put_buffer(
     buffer: Buffer, index: object, source: Buffer, offset: object, length: object
 ) -> None:
     """Write what remains in `source` and consume it, or write a range of it at an index."""
-    if source._primitive is not buffer._primitive:
-        raise wrong_type("The source", f"a buffer of {buffer._primitive.name}s", source)
+    buffer._require_writable()
+    buffer._require_like(source)
     relative = index is ABSENT
     if relative != (offset is ABSENT):
         raise IllegalArgumentException(
@@ -65,20 +66,16 @@ def put_buffer(
             raise IllegalArgumentException("The source buffer is this buffer")
         offset, length = source._position, source.remaining()
     values = source._view[as_range(offset, length, source._limit)]
-    if not relative:
-        as_range(index, len(values), buffer._limit)
-    buffer._require_writable()
     source._memory.note_read(values)
     _write(buffer, buffer._primitive, index, values)
     _advance(source, index, values)
 
 
-def _write(buffer: Buffer, primitive: Primitive, index: object, values: Array) -> Array:
+def _write(buffer: Buffer, primitive: Primitive, index: object, values: Array) -> None:
     cells = _locate(buffer, index, primitive, len(values), BufferOverflowException)
     cells[:] = values
     buffer._memory.note_write(cells)
     _advance(buffer, index, cells)
-    return cells
 
 
 def _locate(
@@ -109,9 +106,7 @@ def _advance(buffer: Buffer, index: object, cells: Array) -> None:
         buffer._position += cells.nbytes // buffer._primitive.size
 
 
-def _open_lane(buffer: Buffer, cells: Array, code: str) -> None:
-    """Let later numbers like `cells` take the fast path, unless their bytes must be swapped."""
-    if cells.dtype.isnative and code not in buffer._lanes:
-        raw = buffer._view[: buffer._limit].data.cast("B")
-        lane: Any = raw[: len(raw) - len(raw) % cells.itemsize]
-        buffer._lanes[code] = lane.cast(code)
+def _keep_lane(buffer: Buffer, code: str) -> None:
+    if code not in buffer._lanes:
+        reachable = buffer._view[: buffer._limit]
+        buffer._lanes[code] = open_lane(buffer._memory, reachable, code, buffer._order)
