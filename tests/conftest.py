@@ -1,5 +1,9 @@
+import gc
 import os
+import shutil
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,3 +39,24 @@ def shared_models():
 @pytest.fixture(scope="session")
 def trained(shared_models):
     return shared_models / "trained"
+
+
+@pytest.fixture(scope="session")
+def add_delegate_library(tmp_path_factory):
+    """The path of our plug-in delegate, compiled from tests/data/add_delegate.c."""
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    library = tmp_path_factory.mktemp("delegate") / "libadd_delegate.so"
+    source = Path(__file__).parent / "data/add_delegate.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return library
+
+
+@pytest.fixture
+def plugin(add_delegate_library, tmp_path, monkeypatch):
+    """That delegate's `path`, and `log()`, the lines that it has logged in this test."""
+    gc.collect()  # Delegates of earlier tests must not log their end here.
+    log = tmp_path / "delegate.log"
+    log.touch()
+    monkeypatch.setenv("ADD_DELEGATE_LOG", str(log))
+    return SimpleNamespace(path=add_delegate_library, log=lambda: log.read_text().splitlines())

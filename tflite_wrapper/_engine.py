@@ -10,8 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import Model, TensorSpec
@@ -99,9 +97,7 @@ class Engine:
 
     def run(self, graph: Graph, feeds: Mapping[TensorSpec, Feed]) -> int:
         """Resize all, allocate if needed, set all and invoke. Return the invoke's nanoseconds."""
-        for spec, feed in feeds.items():
-            if isinstance(feed, np.ndarray) and feed.shape != graph.input_shapes[spec.position]:
-                graph.resize(spec, feed.shape)
+        graph.resize_for(feeds)
         if not graph.is_allocated:
             self.allocate(graph)
         for spec, feed in feeds.items():
@@ -123,11 +119,10 @@ class Engine:
         try:
             graph.allocate()
         except NativeError as error:
-            if error.__cause__ is None:  # The runtime allocated, and our own check refused.
-                if allow_placeholders and not is_resized:
-                    return
-            elif self._is_broken_by(error.__cause__):
-                self._schedule_build()
+            if error.__cause__ is not None:
+                self._recover(graph, error.__cause__)
+            elif allow_placeholders and not is_resized:  # Only our own guards refused.
+                return
             loses_state = self._holds_state() and (
                 self._needs_build or graph.description.has_variable_tensors()
             )
@@ -240,12 +235,16 @@ class Engine:
     def _holds_state(self) -> bool:
         return self.model().has_variables and self._native.has_invoked
 
-    def _is_broken_by(self, failure: BaseException) -> bool:
-        # Resizing back would then crash tflite-runtime's XNNPACK, or drop a user's delegate.
-        return self._has_delegates or (
-            not self._native.runtime.is_litert
-            and (self._xnnpack or isinstance(failure, MemoryError))
+    def _recover(self, graph: Graph, failure: BaseException) -> None:
+        is_fragile = not self._native.runtime.is_litert and (
+            self._xnnpack or isinstance(failure, MemoryError)
         )
+        # Resizing back would crash tflite-runtime's XNNPACK, or drop a user's delegate.
+        if not (is_fragile or self._has_delegates):
+            with suppress(NativeError):
+                graph.allocate()  # At once: until then, LiteRT's other graphs can crash too.
+        if not graph.is_allocated:
+            self._schedule_build()
 
     def _blank_unset_inputs(self, graph: Graph) -> None:
         for spec in filter(graph.unset.__contains__, graph.inputs):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._model import Subgraph, TensorSpec
 from tflite_wrapper._native import NativeError, NativeInterpreter
+from tflite_wrapper._shape_guards import check_after_allocating, check_before_allocating
 from tflite_wrapper._shapes import Array, Shape, check_size, to_shape
 
 # An input's checked value: an array of its dtype, which may resize it, or a function that
@@ -63,6 +65,12 @@ class Graph:
             self.unset.add(spec)
             self.input_shapes[spec.position] = shape
 
+    def resize_for(self, feeds: Mapping[TensorSpec, Feed]) -> None:
+        """Give each input the shape of its array."""
+        for spec, feed in feeds.items():
+            if isinstance(feed, np.ndarray) and feed.shape != self.input_shapes[spec.position]:
+                self.resize(spec, feed.shape)
+
     def resize_input(self, position: int, dims: Iterable[int], *, strict: bool = False) -> None:
         """Check and make a resize that the user asked for."""
         if (spec := spec_at(self.inputs, position)) is None:
@@ -83,14 +91,17 @@ class Graph:
 
     def allocate(self) -> None:
         """Allocate at the present shapes. On `NativeError`, return to the last that worked."""
-        self.forget()
+        shape_of = partial(self._native.shape, self.index)
         indexes = [spec.index for spec in self.inputs]
+        self.forget()
         try:
+            check_before_allocating(self.description, self.input_shapes)
             self._native.allocate(self.index, zip(indexes, self.input_shapes, strict=True))
-            self._output_shapes = self._checked_output_shapes()
+            check_after_allocating(self.description, shape_of)
         except NativeError:
             self.input_shapes = self._working_shapes.copy()
             raise
+        self._output_shapes = [shape_of(spec.index) for spec in self.outputs]
         self._working_shapes = self.input_shapes.copy()
         self.is_allocated = True
 
@@ -136,22 +147,6 @@ class Graph:
             raise IllegalArgumentException(
                 f"Internal error: Tensor hasn't been allocated. The {spec} has no data: {error}"
             ) from error.__cause__
-
-    def _checked_output_shapes(self) -> list[Shape]:
-        for index in self.description.window_results:
-            # The runtimes allocate an image of no pixels, and then divide by its size.
-            if 0 in (shape := self._native.shape(self.index, index))[1:-1]:
-                raise NativeError(
-                    "The input is smaller than the window of a convolution or pooling, "
-                    f"whose result would have the shape {list(shape)}."
-                )
-        shapes = [self._native.shape(self.index, spec.index) for spec in self.outputs]
-        for spec, shape in zip(self.outputs, shapes, strict=True):
-            try:
-                check_size(shape, spec.dtype.itemsize)
-            except IllegalArgumentException as error:
-                raise NativeError(f"The {spec} is too large. {error}") from None
-        return shapes
 
 
 def _check_strictly(spec: TensorSpec, declared: Shape, shape: Shape) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import mmap
 import os
 from collections.abc import Iterator, Sequence
@@ -30,9 +31,30 @@ _SCHEMA_TYPES = dict(
         "UINT64 RESOURCE VARIANT UINT32 UINT16 INT4 BFLOAT16".split()
     )
 )
-_CONV_2D, _VAR_HANDLE = 3, 142
-# AVERAGE_POOL_2D, CONV_2D, DEPTHWISE_CONV_2D, L2_POOL_2D, MAX_POOL_2D, CONV_3D
-_WINDOW_OPS = frozenset({1, _CONV_2D, 4, 12, 17, 132})
+
+
+class OpCode(enum.IntEnum):
+    """The schema's numbers for the ops that need special care."""
+
+    AVERAGE_POOL_2D = 1
+    CONV_2D = 3
+    DEPTHWISE_CONV_2D = 4
+    L2_POOL_2D = 12
+    LSTM = 16
+    MAX_POOL_2D = 17
+    UNIDIRECTIONAL_SEQUENCE_LSTM = 44
+    BIDIRECTIONAL_SEQUENCE_LSTM = 52
+    CONV_3D = 132
+    VAR_HANDLE = 142
+    ASSIGN_VARIABLE = 144
+
+
+class Op(NamedTuple):
+    """An operator, with the indexes of its tensors."""
+
+    code: int
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
 
 
 class TensorSpec:
@@ -99,21 +121,27 @@ class Subgraph:
         """Each output's position, by its name."""
         return {spec.name: spec.position for spec in self.outputs}
 
-    @cached_property
-    def window_results(self) -> list[int]:
-        """The tensors that convolutions and poolings write."""
-        with _refusing():
-            return [
-                index
-                for op in self._table.tables(3)
-                if _pick(self._op_codes, op.scalar(0, "I"), "operator code") in _WINDOW_OPS
-                for index in op.scalars(2, "i")
-            ]
+    def ops(self, *codes: OpCode) -> list[Op]:
+        """Return the operators of these kinds."""
+        return [op for op in self.all_ops if op.code in codes]
 
     def has_variable_tensors(self) -> bool:
         """Whether the graph keeps state in its own tensors, as a fused LSTM does."""
         with _refusing():
             return any(tensor.scalar(5, "B") for tensor in self._tensors)
+
+    @cached_property
+    def all_ops(self) -> list[Op]:
+        """The operators, in the order in which they run."""
+        with _refusing():
+            return [
+                Op(
+                    _pick(self._op_codes, op.scalar(0, "I"), "operator code"),
+                    op.scalars(1, "i"),
+                    op.scalars(2, "i"),
+                )
+                for op in self._table.tables(3)
+            ]
 
     def _specs(self, indexes: Sequence[int], *, is_input: bool) -> tuple[TensorSpec, ...]:
         return tuple(
@@ -176,14 +204,14 @@ class Model:
     @cached_property
     def has_variables(self) -> bool:
         """Whether runs leave state behind, in variable tensors or in resource variables."""
-        return _VAR_HANDLE in self._op_codes or any(
+        return OpCode.VAR_HANDLE in self._op_codes or any(
             subgraph.has_variable_tensors() for subgraph in self.subgraphs
         )
 
     @property
     def has_convolutions(self) -> bool:
         """Whether the model uses CONV_2D."""
-        return _CONV_2D in self._op_codes
+        return OpCode.CONV_2D in self._op_codes
 
     def _buffer_data(self, buffer: Table) -> memoryview:
         offset, size = buffer.scalar(1, "Q"), buffer.scalar(2, "Q")

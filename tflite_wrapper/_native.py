@@ -99,7 +99,8 @@ class NativeInterpreter:
                 if shape != self.shape(subgraph, index):
                     dims = np.array(shape, np.int32)
                     self._wrapper.ResizeInputTensor(index, dims, False, subgraph)
-            self._wrapper.AllocateTensors(subgraph)
+            # -1 is the first subgraph too, but with 0 tflite-runtime would skip XNNPACK.
+            self._wrapper.AllocateTensors(subgraph or -1)
         except _FAILURES as error:
             raise self._failure(error) from error
 

@@ -1,0 +1,57 @@
+import sys
+from types import ModuleType
+
+import numpy as np
+import pytest
+
+from tests.checks import refused
+from tests.runtimes import PACKAGES
+from tflite_wrapper import TensorFlowLite
+from tflite_wrapper._runtime import load_runtime
+
+
+@pytest.fixture(autouse=True)
+def unforced(monkeypatch):
+    monkeypatch.delenv("TFLITE_WRAPPER_RUNTIME", raising=False)
+
+
+@pytest.fixture
+def old_runtime_beside_numpy_2(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tflite_runtime", ModuleType("tflite_runtime"))
+    monkeypatch.setattr(np, "__version__", "2.1.0")
+
+
+def test_the_variable_forces_a_runtime(runtime):
+    assert load_runtime().name == runtime
+    assert TensorFlowLite.runtimeVersion() == sys.modules[PACKAGES[runtime]].__version__
+    assert TensorFlowLite.schemaVersion() == TensorFlowLite.version() == "3"
+
+
+def test_litert_is_preferred():
+    assert load_runtime().name == "litert"
+
+
+def test_without_litert_the_older_runtime_is_used(monkeypatch):
+    pytest.importorskip("tflite_runtime")
+    monkeypatch.setitem(sys.modules, "ai_edge_litert", None)
+    assert load_runtime().name == "tflite-runtime"
+
+
+@pytest.mark.usefixtures("old_runtime_beside_numpy_2")
+def test_numpy_2_without_litert_names_both_fixes(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ai_edge_litert", None)
+    with refused("numpy 2.1.0", "pip install ai-edge-litert", '"numpy<2"', kind=ImportError):
+        TensorFlowLite.init()
+
+
+@pytest.mark.usefixtures("old_runtime_beside_numpy_2")
+def test_a_forced_runtime_never_falls_back(monkeypatch):
+    monkeypatch.setenv("TFLITE_WRAPPER_RUNTIME", "tflite-runtime")
+    with refused("TFLITE_WRAPPER_RUNTIME forces tflite-runtime", kind=ImportError):
+        TensorFlowLite.init()
+
+
+def test_an_unknown_runtime_is_named(monkeypatch):
+    monkeypatch.setenv("TFLITE_WRAPPER_RUNTIME", "onnx")
+    with refused("'onnx'", "litert", kind=ImportError):
+        TensorFlowLite.init()

@@ -1,0 +1,97 @@
+"""Today's rules for the values that go into a run, and for those that are filled by it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from tflite_wrapper._acceptance import fit_input, infer_input
+from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
+from tflite_wrapper._engine import Engine
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._graph import Feed, Graph
+from tflite_wrapper._model import TensorSpec
+from tflite_wrapper._outputs import check_array_target, copy_out
+from tflite_wrapper._shapes import Shape
+from tflite_wrapper._traversal import is_array
+from tflite_wrapper._warnings import Advisor
+from tflite_wrapper.nio import Buffer
+
+
+def accept_input(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Feed:
+    """Check an input without changing anything. An array may have any shape, a buffer not."""
+    shape = graph.input_shapes[spec.position]
+    if type(value) is np.ndarray:
+        if value.dtype is spec.plain_dtype and value.shape == shape:
+            return value
+    elif value is None:
+        raise IllegalArgumentException(
+            "Null inputs are allowed only if the Tensor is bound to a buffer handle. "
+            f"The {spec} is None."
+        )
+    elif is_buffer_for(value, spec):
+        if isinstance(value, Buffer):
+            return feed_nio(value, spec, graph, advisor)
+        return feed_raw(value, spec, graph)
+    array = fit_input(infer_input(value, spec), value, spec)
+    if _changes_a_fixed_dimension(spec.shape_signature, shape, array.shape):
+        advisor.warn(
+            f"resized {graph.index} {spec.position}",
+            f"An array of shape {list(array.shape)} resizes the {spec} from {list(shape)}, though "
+            f"it declares {list(spec.shape_signature)}, where only -1 is free. The results may be "
+            "nonsense. If the new shape is meant, call resizeInput first.",
+        )
+    return array
+
+
+def exchange(
+    engine: Engine,
+    graph: Graph,
+    feeds: Mapping[TensorSpec, Feed],
+    targets: Iterable[tuple[TensorSpec, Any]],
+    names: Mapping[str, TensorSpec] | None = None,
+) -> None:
+    """Run on accepted inputs, and fill each target. `names` are a signature's outputs."""
+    duration = engine.run(graph, feeds)
+    for spec, target in targets:
+        try:
+            copy_out(graph.read(spec), spec, target, engine.advisor)
+        except IllegalArgumentException as error:
+            error.args = (f"{error}{_other_output_hint(target, graph, names)}",)
+            raise
+    engine.duration = duration
+
+
+def _changes_a_fixed_dimension(declared: Shape, old: Shape, new: Shape) -> bool:
+    if -1 not in declared or new == old:  # Old models declare nothing, and are resized on purpose.
+        return False
+    if len(new) != len(declared):
+        return len(new) != len(old)
+    meant = old if len(old) == len(declared) else declared
+    return any(
+        declared[axis] != -1 and new[axis] not in (declared[axis], meant[axis])
+        for axis in range(1, len(new))
+    )
+
+
+def _other_output_hint(target: object, graph: Graph, names: Mapping[str, TensorSpec] | None) -> str:
+    if not is_array(target):
+        return ""
+    outputs: Mapping[Any, TensorSpec] = names or dict(enumerate(graph.outputs))
+    fitting = [repr(key) for key, spec in outputs.items() if _fits(target, spec, graph)]
+    if not fitting:
+        return ""
+    return (
+        f" It would fit output {' or '.join(fitting)}. "
+        "The converter may have put the outputs in another order."
+    )
+
+
+def _fits(target: object, spec: TensorSpec, graph: Graph) -> bool:
+    try:
+        check_array_target(target, spec, graph.shape(spec))
+    except IllegalArgumentException:
+        return False
+    return True

@@ -1,0 +1,62 @@
+"""Runs with the rules of the stock Python API, which Arm NN's code is written against."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tflite_wrapper._acceptance import fit_input, infer_input
+from tflite_wrapper._errors import (
+    IllegalArgumentException,
+    IllegalStateException,
+    IndexOutOfBoundsException,
+)
+from tflite_wrapper._graph import Feed, Graph
+from tflite_wrapper._interpreter import Interpreter
+from tflite_wrapper._model import TensorSpec
+from tflite_wrapper._options import Options
+from tflite_wrapper._shapes import Array
+
+
+def with_delegates(delegates: Iterable[object]) -> Options:
+    """Return default options that have these delegates."""
+    options = Options()
+    for delegate in delegates:
+        options.addDelegate(delegate)
+    return options
+
+
+def _exact_array(value: object, spec: TensorSpec, graph: Graph) -> Feed:
+    array = fit_input(infer_input(value, spec), value, spec)
+    if array.shape != graph.shape(spec):
+        raise IllegalArgumentException(
+            f"Cannot set tensor: Dimension mismatch. Got {list(array.shape)} "
+            f"but expected {list(graph.shape(spec))} for the {spec}."
+        )
+    return array
+
+
+def run_fixed(
+    interpreter: Interpreter,
+    inputs: Sequence[object],
+    accept: Callable[[object, TensorSpec, Graph], Feed] = _exact_array,
+    failure: str = "",
+) -> list[Array]:
+    """Run without ever resizing, and return all the outputs. `failure` starts an invoke's error."""
+    engine = interpreter._engine
+    with engine.lock:
+        graph = engine.graph()
+        engine.duration = None
+        if len(inputs) > len(graph.inputs):
+            raise IndexOutOfBoundsException(
+                f"Got {len(inputs)} inputs, but the model has {len(graph.inputs)}."
+            )
+        feeds = {
+            spec: accept(value, spec, graph)
+            for value, spec in zip(inputs, graph.inputs, strict=False)
+        }
+        try:
+            engine.duration = engine.run(graph, feeds)
+        except IllegalArgumentException as error:
+            # In the stock API, a failed invoke is a RuntimeError.
+            raise IllegalStateException(f"{failure}{error}") from error
+        return [graph.read(spec) for spec in graph.outputs]

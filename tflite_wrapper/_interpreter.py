@@ -1,0 +1,284 @@
+"""The face with the rules of today's `org.tensorflow.lite.Interpreter`."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+
+from tflite_wrapper._arguments import NO_INPUTS, check_input_list, position_of, spec_at
+from tflite_wrapper._closeable import Closeable
+from tflite_wrapper._engine import Engine, SavedShapes
+from tflite_wrapper._errors import IllegalArgumentException, UnsupportedOperationException
+from tflite_wrapper._exchange import accept_input, exchange
+from tflite_wrapper._inference import type_name
+from tflite_wrapper._model import ModelSource, Signature, TensorSpec, read_model
+from tflite_wrapper._native import is_runtime_delegate
+from tflite_wrapper._options import Options
+from tflite_wrapper._signature_runner import SignatureRunner
+from tflite_wrapper._startup import start_engine
+from tflite_wrapper._tensor import LiveTensor, Tensor
+
+_UNKNOWN_NAME = (
+    "Input error: '{name}' is not a valid name for any {role}. "
+    "Names of {role}s and their indexes are {positions}"
+)
+
+
+class InterpreterApi(Closeable):
+    """The stable part of `Interpreter`. Calls from several threads take turns."""
+
+    __slots__ = ("_engine",)
+
+    _engine: Engine
+
+    @staticmethod
+    def create(model: ModelSource, options: Options | None = None) -> Interpreter:
+        """Return an interpreter for a model, given as a path or a buffer."""
+        return Interpreter(model, options)
+
+    def run(self, input: object, output: object) -> None:
+        """Run the model on its first input, and fill `output` with its first output."""
+        self.runForMultipleInputsOutputs((input,), {0: output})
+
+    def runForMultipleInputsOutputs(
+        self, inputs: Sequence[object], outputs: Mapping[int, object]
+    ) -> None:
+        """Run the model on `inputs`, in index order, and fill the `outputs` that are not None.
+
+        An array or scalar of another shape resizes its input. A buffer never does.
+        """
+        engine = self._engine
+        with engine.lock:
+            graph = engine.graph()
+            engine.duration = None
+            check_input_list(inputs)
+            _check_outputs(outputs)
+            feeds = {}
+            for position, value in enumerate(inputs):
+                spec = _spec_at(graph.inputs, position, "input")
+                feeds[spec] = accept_input(value, spec, graph, engine.advisor)
+            targets = []
+            for position, target in outputs.items():
+                if target is not None:
+                    targets.append((_spec_at(graph.outputs, position, "output"), target))
+            exchange(engine, graph, feeds, targets)
+
+    def runSignature(
+        self,
+        inputs: Mapping[str, object],
+        outputs: Mapping[str, object],
+        signatureKey: str | None = None,
+    ) -> None:
+        """Run a signature on named inputs. The key may be left out if there is only one."""
+        engine = self._engine
+        with engine.lock:
+            engine.duration = None
+            signature = self._signature(signatureKey)
+            graph = engine.graph(signature.subgraph)
+            if not isinstance(inputs, (dict, Mapping)) or (signature.inputs and not inputs):
+                raise IllegalArgumentException(
+                    f"{NO_INPUTS} Pass a dict with the keys {list(signature.inputs)}."
+                )
+            _check_outputs(outputs)
+            feeds = {}
+            for name, value in inputs.items():
+                spec = _spec_named(signature.inputs, name, "input")
+                feeds[spec] = accept_input(value, spec, graph, engine.advisor)
+            targets = []
+            for name, target in outputs.items():
+                spec = _spec_named(signature.outputs, name, "output")
+                if target is not None:
+                    targets.append((spec, target))
+            exchange(engine, graph, feeds, targets, signature.outputs)
+
+    def resizeInput(self, idx: int, dims: Iterable[int], strict: bool = False) -> None:
+        """Give an input new dimensions. If `strict`, only those declared as -1 may change."""
+        with self._engine.lock:
+            self._engine.graph().resize_input(idx, dims, strict=strict)
+
+    def allocateTensors(self) -> None:
+        """Allocate after a resize, so that the outputs show their shapes. Runs do it unasked."""
+        with self._engine.lock:
+            self._engine.allocate(self._engine.graph())
+
+    def getInputTensorCount(self) -> int:
+        """Return the number of inputs."""
+        return len(self._engine.graph().inputs)
+
+    def getOutputTensorCount(self) -> int:
+        """Return the number of outputs."""
+        return len(self._engine.graph().outputs)
+
+    def getInputIndex(self, opName: str) -> int:
+        """Return the index of the input called `opName`."""
+        positions = self._engine.graph().description.input_positions
+        return position_of(opName, positions, "input", _UNKNOWN_NAME)
+
+    def getOutputIndex(self, opName: str) -> int:
+        """Return the index of the output called `opName`."""
+        positions = self._engine.graph().description.output_positions
+        return position_of(opName, positions, "output", _UNKNOWN_NAME)
+
+    def getInputTensor(self, inputIndex: int) -> Tensor:
+        """Return a live handle to an input."""
+        spec = _spec_at(self._engine.graph().inputs, inputIndex, "input")
+        return LiveTensor(self._engine, 0, spec)
+
+    def getOutputTensor(self, outputIndex: int) -> Tensor:
+        """Return a live handle to an output. A dynamic one has its shape only after a run."""
+        spec = _spec_at(self._engine.graph().outputs, outputIndex, "output")
+        return LiveTensor(self._engine, 0, spec)
+
+    def getSignatureKeys(self) -> list[str]:
+        """Return the keys of the model's signatures."""
+        return list(self._engine.model().signature_keys)
+
+    def getSignatureInputs(self, signatureKey: str) -> list[str]:
+        """Return the names of a signature's inputs, sorted."""
+        return list(self._signature(signatureKey).inputs)
+
+    def getSignatureOutputs(self, signatureKey: str) -> list[str]:
+        """Return the names of a signature's outputs, sorted."""
+        return list(self._signature(signatureKey).outputs)
+
+    def getInputTensorFromSignature(
+        self, inputName: str, signatureKey: str | None = None
+    ) -> Tensor:
+        """Return a live handle to a signature's input."""
+        signature = self._signature(signatureKey)
+        spec = _spec_named(signature.inputs, inputName, "input")
+        return LiveTensor(self._engine, signature.subgraph, spec)
+
+    def getOutputTensorFromSignature(
+        self, outputName: str, signatureKey: str | None = None
+    ) -> Tensor:
+        """Return a live handle to a signature's output."""
+        signature = self._signature(signatureKey)
+        spec = _spec_named(signature.outputs, outputName, "output")
+        return LiveTensor(self._engine, signature.subgraph, spec)
+
+    def getLastNativeInferenceDurationNanoseconds(self) -> int | None:
+        """Return how long the last invoke took, or None if there was no run or it failed."""
+        with self._engine.lock:
+            self._engine.model()
+            return self._engine.duration
+
+    @abstractmethod
+    def close(self) -> None:
+        """Wait for a run in progress, and free the interpreter. Any later use raises."""
+
+    def _signature(self, key: str | None) -> Signature:
+        with self._engine.lock:
+            model = self._engine.model()
+            if key is None:
+                if len(model.signature_keys) != 1:
+                    raise IllegalArgumentException(
+                        "Input error: SignatureDef signatureKey should not be null. null is only "
+                        "allowed if the model has a single Signature. "
+                        f"Available Signatures: [{', '.join(model.signature_keys)}]"
+                    )
+                key = model.signature_keys[0]
+            return model.signature(key)
+
+    Options = Options
+
+
+class Interpreter(InterpreterApi):
+    """Runs a model, given as a path or a buffer, as Android's `Interpreter` does.
+
+    It pickles as its model, options and input shapes, without the model's variables.
+    """
+
+    __slots__ = ("_cleanup", "_options")
+
+    def __init__(self, model: ModelSource, options: Options | None = None) -> None:
+        self._options = options = Options(options)
+        if (config := options.getAccelerationConfig()) is not None:
+            config.apply(options.setAccelerationConfig(None))
+        self._cleanup: ExitStack
+        self._engine, self._cleanup = start_engine(read_model(model), options)
+
+    def getSignatureRunner(self, signatureKey: str) -> SignatureRunner:
+        """Return a runner for a signature, with the API of TFLite's Objective-C runner."""
+        return SignatureRunner(self._engine, signatureKey)
+
+    def resetVariableTensors(self) -> None:
+        """Zero the state of recurrent ops. As on Android, resource variables keep theirs."""
+        with self._engine.lock:
+            self._engine.reset_variable_tensors()
+
+    def setCancelled(self, cancelled: bool) -> None:
+        """Make runs fail, from any thread, until this is called with False.
+
+        tflite-runtime also stops a run in progress, between two ops. LiteRT lets it finish.
+        """
+        self._engine.set_cancelled(cancelled)
+
+    def setNumThreads(self, numThreads: int) -> None:
+        """Use this many threads from the next run on. Android has removed this method."""
+        with self._engine.lock:
+            self._engine.set_threads(numThreads)
+            self._options.setNumThreads(numThreads)
+
+    def setUseNNAPI(self, useNNAPI: bool) -> None:
+        """Warn, if true, that the CPU runs the model. Android has removed this method."""
+        self._engine.model()
+        if useNNAPI:
+            self._engine.advisor.warn_of_cpu_fallback("NNAPI")
+
+    def close(self) -> None:
+        """Wait for a run in progress, and free the interpreter. Any later use raises."""
+        with self._engine.lock:
+            self._options = Options()  # Lets go of the delegates.
+            self._cleanup.close()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        with self._engine.lock:
+            content = self._engine.model().content
+            if any(map(is_runtime_delegate, self._options.getDelegates())):
+                raise UnsupportedOperationException(
+                    "Cannot pickle an interpreter with a delegate from the runtime's "
+                    "load_delegate. Use tflite_wrapper.delegates.ExternalDelegate instead."
+                )
+            return type(self), (content, self._options), self._engine.save_shapes()
+
+    def __setstate__(self, shapes: SavedShapes) -> None:
+        self._engine.restore_shapes(shapes)
+
+    def __repr__(self) -> str:
+        return f"<Interpreter {self._engine}>"
+
+
+class InterpreterFactory:
+    """Android's older way to call `InterpreterApi.create`."""
+
+    __slots__ = ()
+
+    def create(self, model: ModelSource, options: Options | None = None) -> Interpreter:
+        """Return an interpreter for a model, given as a path or a buffer."""
+        return InterpreterApi.create(model, options)
+
+
+def _check_outputs(outputs: object) -> None:
+    if not isinstance(outputs, (dict, Mapping)):
+        found = "" if outputs is None else f" Pass a dict, not a {type_name(outputs)}."
+        raise IllegalArgumentException(f"Input error: Outputs should not be null.{found}")
+
+
+def _spec_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
+    if (spec := spec_at(specs, index)) is None:
+        raise IllegalArgumentException(
+            f"Invalid {role} Tensor index: {index!r}. The model has {len(specs)} {role}s."
+        )
+    return spec
+
+
+def _spec_named(specs: Mapping[str, TensorSpec], name: str | None, role: str) -> TensorSpec:
+    if name is None:
+        raise IllegalArgumentException(f"Invalid {role} tensor name provided (null)")
+    if not isinstance(name, str) or name not in specs:
+        raise IllegalArgumentException(
+            f"Input error: {role} {name} not found. The signature's {role}s are {list(specs)}."
+        )
+    return specs[name]

@@ -1,0 +1,261 @@
+"""The face with the rules of Android's `NativeInterpreterWrapper` of 2018."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, MutableSequence, Sequence
+from typing import Any
+
+import numpy as np
+
+from tflite_wrapper._acceptance import fit_input, infer_input
+from tflite_wrapper._arguments import check_input_list, position_of, spec_at
+from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
+from tflite_wrapper._closeable import Closeable
+from tflite_wrapper._data_type import DataType
+from tflite_wrapper._engine import Engine, SavedShapes
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._graph import Feed, Graph
+from tflite_wrapper._inference import java_type_of, unresolvable
+from tflite_wrapper._model import ModelSource, TensorSpec, read_model
+from tflite_wrapper._raw import RAW_BUFFERS
+from tflite_wrapper._shapes import Shape
+from tflite_wrapper._tensor import ResultTensor, Tensor
+from tflite_wrapper._traversal import flatten, is_array, leading_shape
+from tflite_wrapper.nio import Buffer, ByteBuffer, ByteOrder
+
+_UNKNOWN_NAME = (
+    "Input error: {name} is not a valid name for any {role}. "
+    "The indexes of the {role}s are {positions}"
+)
+
+
+class NativeInterpreterWrapper(Closeable):
+    """Runs a model, from a path or a buffer, on nested lists, bytes or arrays.
+
+    Only an array's first dimension may differ from the model's; it then resizes the input.
+    `numThreads` is -1 for the runtime's default. The static helpers need no model or runtime:
+
+    >>> NativeInterpreterWrapper.shapeOf([[1.0, 2.0, 3.0]])
+    [1, 3]
+    """
+
+    __slots__ = ("_engine",)
+
+    def __init__(self, model: ModelSource, numThreads: int = -1) -> None:
+        try:
+            self._engine = Engine(read_model(model), threads=numThreads)
+        except IllegalStateException as error:
+            # Today a custom op is missed only when allocating. In 2018 it was on creation.
+            reason = str(error).removeprefix("Internal error: ")
+            raise IllegalArgumentException(
+                f"Internal error: Cannot create interpreter: {reason}"
+            ) from error.__cause__
+
+    def run(self, inputs: Sequence[object]) -> list[Tensor]:
+        """Run the model on one value for each input, and return all its outputs."""
+        engine = self._engine
+        with engine.lock:
+            graph = engine.graph(0, _invalid_handle)
+            engine.duration = None
+            check_input_list(inputs)
+            if len(inputs) != len(graph.inputs):
+                raise IllegalArgumentException(
+                    f"Input error: Expected num of inputs is {len(graph.inputs)} but got "
+                    f"{len(inputs)}. Pass a list with one value for each input."
+                )
+            feeds = {}
+            for spec in graph.inputs:
+                feeds[spec] = self._accept(inputs[spec.position], spec, graph)
+            duration = engine.run(graph, feeds)
+            outputs: list[Tensor] = []
+            for spec in graph.outputs:
+                outputs.append(ResultTensor(spec, graph.read(spec), engine.advisor))
+            if not outputs:
+                raise IllegalStateException("Internal error: Interpreter has no outputs.")
+            engine.duration = duration
+            return outputs
+
+    def resizeInput(self, idx: int, dims: Iterable[int]) -> None:
+        """Give an input new dimensions. If they differ, the next run allocates."""
+        with self._engine.lock:
+            self._graph().resize_input(idx, dims)
+
+    @property
+    def isMemoryAllocated(self) -> bool:
+        """Whether the next run can do without allocating. It is false once closed."""
+        with self._engine.lock:
+            return not self._engine.is_closed and self._graph().is_allocated
+
+    def setUseNNAPI(self, useNNAPI: bool) -> None:
+        """Warn, if true, that the CPU runs the model: there is no NNAPI here."""
+        self._graph()
+        if useNNAPI:
+            self._engine.advisor.warn_of_cpu_fallback("NNAPI")
+
+    def getInputIndex(self, name: str) -> int:
+        """Return the position of the input called `name`."""
+        return position_of(name, self._graph().description.input_positions, "input", _UNKNOWN_NAME)
+
+    def getOutputIndex(self, name: str) -> int:
+        """Return the position of the output called `name`."""
+        return position_of(
+            name, self._graph().description.output_positions, "output", _UNKNOWN_NAME
+        )
+
+    def getInputDims(self, index: int) -> list[int]:
+        """Return an input's present dimensions."""
+        with self._engine.lock:
+            graph = self._graph()
+            return list(graph.shape(_spec_at(graph.inputs, index, "input")))
+
+    def getOutputDataType(self, index: int) -> str:
+        """Return Java's name for an output's type, such as "float" or "byte"."""
+        return _spec_at(self._graph().outputs, index, "output").data_type.toStringName()
+
+    def getLastNativeInferenceDurationNanoseconds(self) -> int | None:
+        """Return how long the last invoke took, or None if there was no run or it failed."""
+        with self._engine.lock:
+            self._graph()
+            return self._engine.duration
+
+    def close(self) -> None:
+        """Free the native interpreter. Closing again does nothing; any other use raises."""
+        self._engine.close()
+
+    @staticmethod
+    def dataTypeOf(o: object) -> DataType:
+        """Return the type of an array's elements, judging by all of them, or BYTEBUFFER."""
+        if isinstance(o, (ByteBuffer, *RAW_BUFFERS)):
+            return DataType.BYTEBUFFER
+        if isinstance(o, Buffer):
+            return java_type_of(o._elements())
+        if not (is_array(o) or isinstance(o, np.ndarray)):
+            raise unresolvable(o, "It is neither an array nor a buffer.")
+        return java_type_of(o)
+
+    @staticmethod
+    def shapeOf(o: object) -> list[int]:
+        """Return an array's shape, refusing a ragged one. Anything else has the shape []."""
+        return list(leading_shape(o) if isinstance(o, np.ndarray) else flatten(o).shape)
+
+    @staticmethod
+    def numDimensions(o: object) -> int:
+        """Return an array's rank, judging by its first elements. Anything else has rank 0."""
+        return len(leading_shape(o))
+
+    @staticmethod
+    def fillShape(o: object, dim: int, shape: MutableSequence[int] | None) -> None:
+        """Write the shape of `o` over the zeros in `shape[dim:]`, and check the other entries."""
+        if shape is None or dim == len(shape):
+            return
+        stated, found = shape[dim:], leading_shape(o)
+        if not 0 <= dim < len(shape) or len(found) < len(stated):
+            raise IllegalArgumentException(
+                f"Cannot fill {len(shape)} dimensions from dimension {dim} on, "
+                f"with an array of {len(found)} dimensions."
+            )
+        expected = tuple(int(old) or new for old, new in zip(stated, found, strict=False))
+        flatten(o, shape=expected, first_axis=dim)
+        for axis, length in enumerate(expected, dim):
+            shape[axis] = length
+
+    @staticmethod
+    def numElements(shape: Iterable[int] | None) -> int:
+        """Return the product of the dimensions, or 0 for None."""
+        return 0 if shape is None else math.prod(map(int, shape))
+
+    @staticmethod
+    def isNonEmptyArray(o: Any) -> bool:
+        """Return whether `o` is a list, tuple or array with something in it."""
+        return is_array(o) and len(o) > 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        engine = self._engine
+        with engine.lock:
+            arguments = engine.model(_invalid_handle).content, engine.threads or -1
+            return type(self), arguments, engine.save_shapes()
+
+    def __setstate__(self, shapes: SavedShapes) -> None:
+        self._engine.restore_shapes(shapes)
+
+    def __repr__(self) -> str:
+        return f"<NativeInterpreterWrapper {self._engine}>"
+
+    def _graph(self) -> Graph:
+        return self._engine.graph(0, _invalid_handle)
+
+    def _accept(self, value: Any, spec: TensorSpec, graph: Graph) -> Feed:
+        shape = graph.input_shapes[spec.position]
+        if type(value) is np.ndarray:
+            if value.dtype is spec.plain_dtype and value.shape == shape:
+                return value
+        elif is_buffer_for(value, spec):
+            if not isinstance(value, Buffer):
+                return feed_raw(value, spec, graph, _wrong_size)
+            if value.order() is not ByteOrder.nativeOrder():
+                raise IllegalArgumentException(
+                    "Input error: ByteBuffer shoud use ByteOrder.nativeOrder(). "  # Java's typo.
+                    f"The one for the {spec} is {value.order()}."
+                )
+            advisor = self._engine.advisor
+            return feed_nio(
+                value,
+                spec,
+                graph,
+                advisor,
+                to_limit=True,
+                type_text=_wrong_type,
+                wrong_size=_wrong_size,
+            )
+        if is_array(value) and not len(value):
+            raise IllegalArgumentException(
+                f"Input error: {spec.position}-th element of the {len(graph.inputs)} inputs is not "
+                f"an array or a ByteBuffer. Array lengths cannot be 0, but the {spec} is empty."
+            )
+        if shape and not (is_array(value) or isinstance(value, (np.ndarray, bytes, bytearray))):
+            raise unresolvable(value, f"The {spec} must be an array or a buffer.")
+        array = infer_input(value, spec)
+        _check_dimensions(array.shape, shape, spec)
+        return fit_input(array, value, spec, _wrong_type)
+
+
+def _invalid_handle() -> Exception:
+    return IllegalArgumentException("Internal error: Invalid handle to Interpreter. It is closed.")
+
+
+def _wrong_size(spec: TensorSpec, needed: int, given: int, hint: str) -> Exception:
+    return IllegalArgumentException(
+        f"Input error: Failed to get input dimensions. {spec.position}-th input should have "
+        f"{needed} bytes, but found {given} bytes. {hint}"
+    )
+
+
+def _wrong_type(value: object, given: DataType, spec: TensorSpec) -> str:
+    return (
+        f"Input error: DataType ({given.value}) of input data does not match with the "
+        f"DataType ({spec.data_type.value}) of model inputs."
+    )
+
+
+def _check_dimensions(given: Shape, needed: Shape, spec: TensorSpec) -> None:
+    if len(given) != len(needed):
+        raise IllegalArgumentException(
+            f"Input error: {spec.position}-th input should have {len(needed)} dimensions, but "
+            f"found {len(given)} dimensions. The {spec} is {list(needed)}, not {list(given)}."
+        )
+    if given[1:] != needed[1:]:
+        wanted, found = (",".join(map(str, ("?", *shape[1:]))) for shape in (needed, given))
+        raise IllegalArgumentException(
+            f"Input error: {spec.position}-th input dimension should be [{wanted}], but found "
+            f"[{found}]. To give the {spec} another shape, call resizeInput."
+        )
+
+
+def _spec_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
+    if (spec := spec_at(specs, index)) is None:
+        raise IllegalArgumentException(
+            f"Input error: Out of range: Failed to get {index}-th {role} "
+            f"out of {len(specs)} {role}s"
+        )
+    return spec
