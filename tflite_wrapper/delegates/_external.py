@@ -1,0 +1,54 @@
+"""A delegate from a plug-in library."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from tflite_wrapper._delegate import Delegate, invalid_handle
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._plugin import Plugin
+
+
+class ExternalDelegate(Delegate):
+    """Loads a TFLite plug-in delegate, such as Arm NN's, the Edge TPU's or NXP's.
+
+    The options reach it as text and in order, with True and False as "1" and "0". It lives until
+    both it and every interpreter that uses it are closed, and pickles as library and options.
+    """
+
+    __slots__ = ("_library", "_options", "_plugin")
+
+    def __init__(
+        self, library: str | os.PathLike[str], options: Mapping[str, object] | None = None
+    ) -> None:
+        if not isinstance(library, str | os.PathLike) or not os.fspath(library):
+            raise IllegalArgumentException(f"The library must be a name or a path: {library!r}")
+        if not isinstance(options, Mapping | None):
+            raise IllegalArgumentException(f"The options must be a dict: {options!r}")
+        # Only a bare string is a name to search for. Path("./x.so") has lost its "./".
+        self._library = library if isinstance(library, str) else os.path.abspath(library)
+        self._options = {
+            str(key): str(int(value) if isinstance(value, bool) else value)
+            for key, value in (options or {}).items()
+        }
+        self._plugin: Plugin | None = Plugin(self._library, self._options)
+
+    def getNativeHandle(self) -> int:
+        """Return the address of the native delegate, or 0 once closed."""
+        return self._plugin.pointer if self._plugin else 0
+
+    def close(self) -> None:
+        """Let go of the delegate. Interpreters that already use it keep it alive."""
+        self._plugin = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self._library, self._options)
+
+    def __repr__(self) -> str:
+        return f"ExternalDelegate({self._library!r}, {self._options!r})"
+
+    def _open(self) -> Plugin:
+        if self._plugin is None:
+            raise invalid_handle(self)
+        return self._plugin

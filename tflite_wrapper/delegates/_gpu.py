@@ -1,0 +1,136 @@
+"""Android's GPU delegate, on a device without a usable GPU."""
+
+from __future__ import annotations
+
+import enum
+from typing import ClassVar
+
+import attrs
+
+from tflite_wrapper._closeable import Closeable
+from tflite_wrapper._delegate import RuntimeFlavor
+from tflite_wrapper._errors import IllegalStateException
+from tflite_wrapper.delegates._stand_in import StandIn
+
+
+class GpuBackend(enum.Enum):
+    """The API that Android drives the GPU with."""
+
+    UNSET = 0
+    OPENCL = 1
+    OPENGL = 2
+
+
+@attrs.define
+class GpuOptions:
+    """The GPU delegate's options. They are kept for the getters, and change no result."""
+
+    INFERENCE_PREFERENCE_FAST_SINGLE_ANSWER: ClassVar[int] = 0
+    INFERENCE_PREFERENCE_SUSTAINED_SPEED: ClassVar[int] = 1
+
+    _precision_loss_allowed: bool = attrs.field(default=True, init=False)
+    _quantized_models_allowed: bool = attrs.field(default=True, init=False)
+    _inference_preference: int = attrs.field(default=0, init=False)
+    _serialization_dir: str | None = attrs.field(default=None, init=False)
+    _model_token: str | None = attrs.field(default=None, init=False)
+    _force_backend: GpuBackend = attrs.field(default=GpuBackend.UNSET, init=False)
+
+    def setPrecisionLossAllowed(self, precisionLossAllowed: bool) -> GpuOptions:
+        """Allow half precision."""
+        self._precision_loss_allowed = precisionLossAllowed
+        return self
+
+    def isPrecisionLossAllowed(self) -> bool:
+        """Return whether half precision is allowed, as it is by default."""
+        return self._precision_loss_allowed
+
+    def setQuantizedModelsAllowed(self, quantizedModelsAllowed: bool) -> GpuOptions:
+        """Allow quantized models."""
+        self._quantized_models_allowed = quantizedModelsAllowed
+        return self
+
+    def areQuantizedModelsAllowed(self) -> bool:
+        """Return whether quantized models are allowed, as they are by default."""
+        return self._quantized_models_allowed
+
+    def setInferencePreference(self, preference: int) -> GpuOptions:
+        """Choose one of the `INFERENCE_PREFERENCE_` constants."""
+        self._inference_preference = preference
+        return self
+
+    def getInferencePreference(self) -> int:
+        """Return the inference preference."""
+        return self._inference_preference
+
+    def setSerializationParams(self, serializationDir: str, modelToken: str) -> GpuOptions:
+        """Say where Android caches compiled kernels. Nothing is written here."""
+        self._serialization_dir, self._model_token = serializationDir, modelToken
+        return self
+
+    def getSerializationDir(self) -> str | None:
+        """Return the cache's folder."""
+        return self._serialization_dir
+
+    def getModelToken(self) -> str | None:
+        """Return the model's name in the cache."""
+        return self._model_token
+
+    def setForceBackend(self, forceBackend: GpuBackend) -> GpuOptions:
+        """Choose OpenCL or OpenGL."""
+        self._force_backend = forceBackend
+        return self
+
+    def getForceBackend(self) -> GpuBackend:
+        """Return the chosen backend."""
+        return self._force_backend
+
+    GpuBackend = GpuBackend
+
+
+class GpuDelegate(StandIn):
+    """Android's GPU delegate. Here the CPU runs the model, with a `CpuFallbackWarning`."""
+
+    __slots__ = ()
+
+    _accelerator = "The GPU"
+
+    Options = GpuOptions
+
+    def __init__(self, options: GpuOptions | None = None) -> None:
+        super().__init__()
+
+
+@attrs.frozen
+class GpuDelegateFactory:
+    """Makes a `GpuDelegate` for each interpreter."""
+
+    _options: GpuOptions | None = None
+
+    Options = GpuOptions
+
+    def create(self, runtimeFlavor: RuntimeFlavor) -> GpuDelegate:
+        """Return a new delegate."""
+        return GpuDelegate(self._options)
+
+
+class CompatibilityList(Closeable):
+    """Tells whether the GPU delegate suits the device. Here it never does."""
+
+    __slots__ = ("_is_closed",)
+
+    def __init__(self) -> None:
+        self._is_closed = False
+
+    def isDelegateSupportedOnThisDevice(self) -> bool:
+        """Return False, so that an app takes its CPU branch."""
+        if self._is_closed:
+            raise IllegalStateException("Trying to query a closed compatibilityList.")
+        return False
+
+    def getBestOptionsForThisDevice(self) -> GpuOptions:
+        """Return the default options, as Android does."""
+        return GpuOptions()
+
+    def close(self) -> None:
+        """Close the list."""
+        self._is_closed = True

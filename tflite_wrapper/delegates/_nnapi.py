@@ -1,0 +1,122 @@
+"""Android's NNAPI delegate, on a device without NNAPI."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import attrs
+
+from tflite_wrapper.delegates._stand_in import StandIn
+
+
+@attrs.define
+class NnApiOptions:
+    """The NNAPI delegate's options. They are kept for the getters, and change no result."""
+
+    EXECUTION_PREFERENCE_UNDEFINED: ClassVar[int] = -1
+    EXECUTION_PREFERENCE_LOW_POWER: ClassVar[int] = 0
+    EXECUTION_PREFERENCE_FAST_SINGLE_ANSWER: ClassVar[int] = 1
+    EXECUTION_PREFERENCE_SUSTAINED_SPEED: ClassVar[int] = 2
+
+    _execution_preference: int = attrs.field(default=-1, init=False)
+    _accelerator_name: str | None = attrs.field(default=None, init=False)
+    _cache_dir: str | None = attrs.field(default=None, init=False)
+    _model_token: str | None = attrs.field(default=None, init=False)
+    _max_partitions: int = attrs.field(default=-1, init=False)
+    _use_nnapi_cpu: bool | None = attrs.field(default=None, init=False)
+    _allow_fp16: bool = attrs.field(default=False, init=False)
+    _support_library_handle: int = attrs.field(default=0, init=False)
+
+    def setExecutionPreference(self, preference: int) -> NnApiOptions:
+        """Choose one of the `EXECUTION_PREFERENCE_` constants."""
+        self._execution_preference = preference
+        return self
+
+    def getExecutionPreference(self) -> int:
+        """Return the execution preference."""
+        return self._execution_preference
+
+    def setAcceleratorName(self, name: str) -> NnApiOptions:
+        """Choose an accelerator."""
+        self._accelerator_name = name
+        return self
+
+    def getAcceleratorName(self) -> str | None:
+        """Return the chosen accelerator."""
+        return self._accelerator_name
+
+    def setCacheDir(self, cacheDir: str) -> NnApiOptions:
+        """Say where Android caches the compiled model. Nothing is written here."""
+        self._cache_dir = cacheDir
+        return self
+
+    def getCacheDir(self) -> str | None:
+        """Return the cache's folder."""
+        return self._cache_dir
+
+    def setModelToken(self, modelToken: str) -> NnApiOptions:
+        """Name the model in the cache."""
+        self._model_token = modelToken
+        return self
+
+    def getModelToken(self) -> str | None:
+        """Return the model's name in the cache."""
+        return self._model_token
+
+    def setMaxNumberOfDelegatedPartitions(self, limit: int) -> NnApiOptions:
+        """Limit the parts of the graph that NNAPI takes."""
+        self._max_partitions = limit
+        return self
+
+    def getMaxNumberOfDelegatedPartitions(self) -> int:
+        """Return that limit, or -1."""
+        return self._max_partitions
+
+    def setUseNnapiCpu(self, enable: bool) -> NnApiOptions:
+        """Allow NNAPI's own CPU kernels."""
+        self._use_nnapi_cpu = enable
+        return self
+
+    def getUseNnapiCpu(self) -> bool | None:
+        """Return whether those are allowed, or None if it was not said."""
+        return self._use_nnapi_cpu
+
+    def setAllowFp16(self, enable: bool) -> NnApiOptions:
+        """Allow half precision."""
+        self._allow_fp16 = enable
+        return self
+
+    def getAllowFp16(self) -> bool:
+        """Return whether half precision is allowed."""
+        return self._allow_fp16
+
+    def setNnApiSupportLibraryHandle(self, handle: int) -> NnApiOptions:
+        """Choose a vendor's NNAPI library."""
+        self._support_library_handle = handle
+        return self
+
+    def getNnApiSupportLibraryHandle(self) -> int:
+        """Return that library's handle, or 0."""
+        return self._support_library_handle
+
+
+class NnApiDelegate(StandIn):
+    """Android's NNAPI delegate. Here the CPU runs the model, with a `CpuFallbackWarning`."""
+
+    __slots__ = ()
+
+    _accelerator = "NNAPI"
+    _allowed_with_play_services = True
+
+    Options = NnApiOptions
+
+    def __init__(self, options: NnApiOptions | None = None) -> None:
+        super().__init__()
+
+    def getNnapiErrno(self) -> int:
+        """Return 0: NNAPI is never called, so it never fails."""
+        return 0
+
+    def hasErrors(self) -> bool:
+        """Return whether `getNnapiErrno` reports a failure."""
+        return self.getNnapiErrno() != 0

@@ -1,0 +1,86 @@
+"""The helpers of Arm NN's delegate tests, for our delegates and the runtime's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from tflite_wrapper._comparison import difference
+from tflite_wrapper._fixed_run import run_fixed, with_delegates
+from tflite_wrapper._interpreter import Interpreter
+from tflite_wrapper._shapes import Array
+from tflite_wrapper._tensor import Tensor
+
+__all__ = ["compare_outputs", "run_inference", "run_mock_model"]
+
+
+def run_inference(
+    test_data_folder: str | os.PathLike[str],
+    model_filename: str,
+    inputs: Sequence[object],
+    delegates: Iterable[object] | None = None,
+) -> list[Array]:
+    """Run a model once, on arrays of exactly its inputs' shapes, and return its outputs."""
+    path = os.path.join(test_data_folder, model_filename)
+    with Interpreter(path, with_delegates(delegates or ())) as interpreter:
+        return run_fixed(interpreter, inputs)
+
+
+def run_mock_model(delegate: object, test_data_folder: str | os.PathLike[str]) -> list[Array]:
+    """Run the folder's `mock_model.tflite` on seeded random input, and return its outputs."""
+    path = os.path.join(test_data_folder, "mock_model.tflite")
+    generator = np.random.default_rng(0)
+    with Interpreter(path, with_delegates([delegate])) as interpreter:
+        tensors = map(interpreter.getInputTensor, range(interpreter.getInputTensorCount()))
+        return run_fixed(interpreter, [_random_like(tensor, generator) for tensor in tensors])
+
+
+def compare_outputs(
+    outputs: Sequence[object],
+    expected_outputs: Sequence[object],
+    *,
+    rtol: float = 0,
+    atol: float = 0,
+) -> None:
+    """Raise `AssertionError` unless count, shapes, dtypes and values agree.
+
+    A value may be off by `atol + rtol * abs(expected)`. NaN equals NaN.
+
+    >>> compare_outputs([np.uint8([7, 200])], [np.uint8([7, 203])], atol=2)
+    Traceback (most recent call last):
+    AssertionError: Incorrect output value on output#0: 1 of 2 values differ, by up to 3 at [1], where it is 200 and should be 203
+    """  # noqa: E501
+    if len(outputs) != len(expected_outputs):
+        raise AssertionError(
+            f"Incorrect number of outputs: {len(outputs)}, and should be {len(expected_outputs)}"
+        )
+    for i, pair in enumerate(zip(outputs, expected_outputs, strict=True)):
+        actual, expected = map(np.asarray, pair)
+        for what, found, wanted in (
+            ("shape", actual.shape, expected.shape),
+            ("data type", actual.dtype, expected.dtype),
+        ):
+            if found != wanted:
+                raise AssertionError(
+                    f"Incorrect output {what} on output#{i}: {found}, and should be {wanted}"
+                )
+        gap = difference(actual, expected, atol=atol, rtol=rtol)
+        if gap.beyond_tolerance:
+            raise AssertionError(
+                f"Incorrect output value on output#{i}: {gap.beyond_tolerance} of {actual.size} "
+                f"values differ, by up to {gap.largest:g} at {list(gap.at)}, "
+                f"where it is {actual[gap.at]!s} and should be {expected[gap.at]!s}"
+            )
+
+
+def _random_like(tensor: Tensor, generator: np.random.Generator) -> Array:
+    blank = tensor.numpy()
+    if blank.dtype.kind in "iu":
+        limits = np.iinfo(blank.dtype)
+        return generator.integers(limits.min, limits.max, blank.shape, blank.dtype, endpoint=True)
+    values = np.asarray(generator.random(blank.shape))
+    if blank.dtype.kind == "b":
+        return np.asarray(values < 0.5)
+    return values.astype(str if blank.dtype.hasobject else blank.dtype)
