@@ -24,6 +24,7 @@ def context(request, tmp_path):
 def test_assets_load_as_labels_as_a_buffer_and_as_bytes(context):
     assert FileUtil.loadLabels(context, "labels.txt") == LABELS
     assert FileUtil.loadLabels(context, "labels.txt", "latin-1") == ["cafÃ©", "hot dog"]
+    assert FileUtil.loadSingleColumnTextFile(context, "labels.txt", "utf-8") == LABELS
     assert bytes(FileUtil.loadMappedFile(context, "labels.txt")) == TEXT.encode()
     assert FileUtil.loadByteFromFile(context, "labels.txt") == TEXT.encode()
 

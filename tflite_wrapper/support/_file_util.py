@@ -49,6 +49,8 @@ class FileUtil:
             )
         return _read_labels(source, *arguments)
 
+    loadSingleColumnTextFile = loadLabels  # Android has both, and uses this one for vocabularies.
+
     @staticmethod
     def loadMappedFile(context: Context, filePath: str) -> MappedByteBuffer:
         """Return an asset as a read-only buffer. In an APK it must not be compressed."""
