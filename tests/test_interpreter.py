@@ -219,7 +219,7 @@ def test_the_key_of_an_only_signature_may_be_left_out(interpreter):
         ([X], {}, "sub", "Pass a dict with the keys ['a', 'b']"),
         ({"c": X}, {}, "sub", "Input error: input c not found."),
         ({None: X}, {}, "sub", "Invalid input tensor name provided (null)"),
-        ({"a": [1.0]}, {"c": None}, "sub", "Input error: output c not found."),
+        ({"a": [1.0], "b": [1.0]}, {"c": X}, "sub", "Input error: output c not found."),
     ],
 )
 def test_runSignature_bad_names_are_refused(inputs, outputs, key, message):

@@ -28,7 +28,7 @@ from tflite_wrapper.nio import Buffer, ByteBuffer, ByteOrder
 # Makes a face's error from the tensor, the bytes that it needs, the bytes given and a hint.
 SizeError = Callable[[TensorSpec, int, int, str], Exception]
 
-_BUFFERS = (Buffer, *RAW_BUFFERS)
+_BUFFERS = (*RAW_BUFFERS, Buffer)
 
 
 def cannot_copy(spec: TensorSpec, needed: int, given: int, hint: str) -> Exception:
@@ -51,10 +51,12 @@ def feed_raw(
 ) -> Feed:
     """Check one of Python's own buffers."""
     shape = graph.input_shapes[spec.position]
-    is_bytes = type(data) is bytes
-    check_byte_count(len(data) if is_bytes else memoryview(data).nbytes, spec, shape, wrong_size)
-    if is_bytes or spec.dtype.hasobject or not memoryview(data).c_contiguous:
-        return from_raw_bytes(bytes(data), spec, shape)
+    if type(data) is not bytes and (spec.dtype.hasobject or not memoryview(data).c_contiguous):
+        data = bytes(data)
+    if type(data) is bytes:
+        check_byte_count(len(data), spec, shape, wrong_size)
+        return from_raw_bytes(data, spec, shape)
+    check_byte_count(memoryview(data).nbytes, spec, shape, wrong_size)
     # Not viewed until needed: a view in a traceback would keep an mmap from closing.
     return partial(from_raw_bytes, data, spec, shape)
 
@@ -95,7 +97,11 @@ def feed_nio(
 
 
 def feed_exact_bytes(
-    data: object, spec: TensorSpec, graph: Graph, advisor: Advisor, wrong_size: SizeError
+    data: object,
+    spec: TensorSpec,
+    graph: Graph,
+    advisor: Advisor,
+    wrong_size: SizeError = cannot_copy,
 ) -> Feed:
     """Check data for an API that takes a pointer and a size: an array's shape does not matter."""
     if isinstance(data, Buffer):

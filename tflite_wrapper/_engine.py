@@ -6,7 +6,7 @@ import operator
 import os
 import threading
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -18,6 +18,8 @@ from tflite_wrapper._runtime import load_runtime
 from tflite_wrapper._shapes import Shape
 from tflite_wrapper._warnings import Advisor, warn
 
+# A face's rule for an input. It changes nothing, so a refusal leaves all as it was.
+Acceptance: TypeAlias = Callable[[Any, TensorSpec, Graph, Advisor], Feed]
 SavedShapes: TypeAlias = dict[int, tuple[list[Shape], bool]]
 
 _MAX_THREADS = 1024  # A pool that cannot start all its threads waits for them for ever.
@@ -95,16 +97,46 @@ class Engine:
             self._graphs = {}
             self._native.close()
 
-    def run(self, graph: Graph, feeds: Mapping[TensorSpec, Feed]) -> int:
-        """Resize all, allocate if needed, set all and invoke. Return the invoke's nanoseconds."""
-        graph.resize_for(feeds)
-        if not graph.is_allocated:
-            self.allocate(graph)
-        for spec, feed in feeds.items():
+    def run(
+        self, graph: Graph, specs: Any, inputs: Iterable[tuple[Any, Any]], accept: Acceptance
+    ) -> int:
+        """Check all inputs, set them and invoke. Return the nanoseconds of the invoke alone.
+
+        Each input is a key into `specs`, and a value for the face's `accept` to check.
+        """
+        feeds = []
+        is_ready = graph.is_allocated and not graph.unset
+        for key, value in inputs:
+            spec = specs[key]
+            # Usually an array is just like its tensor, and no rule has anything to say.
+            if not graph.takes_as_is(spec, value):
+                value = accept(value, spec, graph, self.advisor)
+                is_ready = is_ready and graph.takes_as_is(spec, value)
+            feeds.append((spec, value))
+        if is_ready:
+            return graph.invoke(feeds)
+        self.set_inputs(graph, feeds)
+        return self.invoke(graph)
+
+    def set_inputs(self, graph: Graph, feeds: Sequence[tuple[TensorSpec, Feed]]) -> None:
+        """Resize all, allocate once, and only then set all, since allocating wipes the inputs."""
+        for spec, feed in feeds:
+            if not callable(feed):
+                graph.resize(spec, feed.shape)
+        self.allocate(graph)
+        for spec, feed in feeds:
             graph.write(spec, feed)
-        if graph.unset:
-            self._blank_unset_inputs(graph)
-        return graph.invoke()
+
+    def invoke(self, graph: Graph) -> int:
+        """Run after `set_inputs`, with zeros and a warning for any input that was never set."""
+        for spec in filter(graph.unset.__contains__, graph.inputs):
+            self.advisor.warn(
+                f"unset {graph.index} {spec.position}",
+                f"The {spec} was never set since the tensors were allocated. Android runs on "
+                "whatever its memory holds; here it is zeros. Pass a value for every input.",
+            )
+            graph.write(spec, graph.read(spec))
+        return graph.invoke(())
 
     def allocate(self, graph: Graph, *, allow_placeholders: bool = False) -> None:
         """Allocate the graph if its shapes changed. A failure leaves the last that worked.
@@ -245,15 +277,6 @@ class Engine:
                 graph.allocate()  # At once: until then, LiteRT's other graphs can crash too.
         if not graph.is_allocated:
             self._schedule_build()
-
-    def _blank_unset_inputs(self, graph: Graph) -> None:
-        for spec in filter(graph.unset.__contains__, graph.inputs):
-            self.advisor.warn(
-                f"unset {graph.index} {spec.position}",
-                f"The {spec} was never set since the tensors were allocated. Android runs on "
-                "whatever its memory holds; here it is zeros. Pass a value for every input.",
-            )
-            graph.write(spec, graph.read(spec))
 
 
 def _thread_count(threads: int) -> int | None:

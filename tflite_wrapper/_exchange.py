@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from tflite_wrapper._acceptance import fit_input, infer_input
 from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
 from tflite_wrapper._engine import Engine
+from tflite_wrapper._entry import Entry
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import TensorSpec
@@ -22,20 +21,17 @@ from tflite_wrapper.nio import Buffer
 
 def accept_input(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Feed:
     """Check an input without changing anything. An array may have any shape, a buffer not."""
-    shape = graph.input_shapes[spec.position]
-    if type(value) is np.ndarray:
-        if value.dtype is spec.plain_dtype and value.shape == shape:
-            return value
-    elif value is None:
+    if value is None:
         raise IllegalArgumentException(
             "Null inputs are allowed only if the Tensor is bound to a buffer handle. "
             f"The {spec} is None."
         )
-    elif is_buffer_for(value, spec):
+    if is_buffer_for(value, spec):
         if isinstance(value, Buffer):
             return feed_nio(value, spec, graph, advisor)
         return feed_raw(value, spec, graph)
     array = fit_input(infer_input(value, spec), value, spec)
+    shape = graph.shape(spec)
     if _changes_a_fixed_dimension(spec.shape_signature, shape, array.shape):
         advisor.warn(
             f"resized {graph.index} {spec.position}",
@@ -48,20 +44,24 @@ def accept_input(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -
 
 def exchange(
     engine: Engine,
-    graph: Graph,
-    feeds: Mapping[TensorSpec, Feed],
-    targets: Iterable[tuple[TensorSpec, Any]],
-    names: Mapping[str, TensorSpec] | None = None,
+    entry: Entry,
+    inputs: Iterable[tuple[Any, Any]],
+    outputs: Iterable[tuple[Any, Any]],
 ) -> None:
-    """Run on accepted inputs, and fill each target. `names` are a signature's outputs."""
-    duration = engine.run(graph, feeds)
-    for spec, target in targets:
-        try:
-            copy_out(graph.read(spec), spec, target, engine.advisor)
-        except IllegalArgumentException as error:
-            error.args = (f"{error}{_other_output_hint(target, graph, names)}",)
-            raise
-    engine.duration = duration
+    """Run, and fill each output that is not None. Both come as pairs of a key and a value."""
+    with engine.lock:
+        graph = engine.graph(entry.subgraph)
+        engine.duration = None
+        duration = engine.run(graph, entry.inputs, inputs, accept_input)
+        for key, target in outputs:
+            if target is not None:
+                spec = entry.outputs[key]
+                try:
+                    copy_out(graph.read(spec), spec, target, engine.advisor)
+                except IllegalArgumentException as error:
+                    error.args = (f"{error}{_other_output_hint(target, graph, entry.outputs)}",)
+                    raise
+        engine.duration = duration
 
 
 def _changes_a_fixed_dimension(declared: Shape, old: Shape, new: Shape) -> bool:
@@ -76,10 +76,9 @@ def _changes_a_fixed_dimension(declared: Shape, old: Shape, new: Shape) -> bool:
     )
 
 
-def _other_output_hint(target: object, graph: Graph, names: Mapping[str, TensorSpec] | None) -> str:
+def _other_output_hint(target: object, graph: Graph, outputs: Mapping[Any, TensorSpec]) -> str:
     if not is_array(target):
         return ""
-    outputs: Mapping[Any, TensorSpec] = names or dict(enumerate(graph.outputs))
     fitting = [repr(key) for key, spec in outputs.items() if _fits(target, spec, graph)]
     if not fitting:
         return ""

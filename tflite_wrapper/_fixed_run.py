@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from tflite_wrapper._acceptance import fit_input, infer_input
+from tflite_wrapper._engine import Acceptance
 from tflite_wrapper._errors import (
     IllegalArgumentException,
     IllegalStateException,
@@ -15,6 +16,7 @@ from tflite_wrapper._interpreter import Interpreter
 from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._options import Options
 from tflite_wrapper._shapes import Array
+from tflite_wrapper._warnings import Advisor
 
 
 def with_delegates(delegates: Iterable[object]) -> Options:
@@ -25,7 +27,7 @@ def with_delegates(delegates: Iterable[object]) -> Options:
     return options
 
 
-def _exact_array(value: object, spec: TensorSpec, graph: Graph) -> Feed:
+def _exact_array(value: object, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Feed:
     array = fit_input(infer_input(value, spec), value, spec)
     if array.shape != graph.shape(spec):
         raise IllegalArgumentException(
@@ -38,7 +40,7 @@ def _exact_array(value: object, spec: TensorSpec, graph: Graph) -> Feed:
 def run_fixed(
     interpreter: Interpreter,
     inputs: Sequence[object],
-    accept: Callable[[object, TensorSpec, Graph], Feed] = _exact_array,
+    accept: Acceptance = _exact_array,
     failure: str = "",
 ) -> list[Array]:
     """Run without ever resizing, and return all the outputs. `failure` starts an invoke's error."""
@@ -50,12 +52,13 @@ def run_fixed(
             raise IndexOutOfBoundsException(
                 f"Got {len(inputs)} inputs, but the model has {len(graph.inputs)}."
             )
-        feeds = {
-            spec: accept(value, spec, graph)
+        feeds = [
+            (spec, accept(value, spec, graph, engine.advisor))
             for value, spec in zip(inputs, graph.inputs, strict=False)
-        }
+        ]
+        engine.set_inputs(graph, feeds)
         try:
-            engine.duration = engine.run(graph, feeds)
+            engine.duration = engine.invoke(graph)
         except IllegalArgumentException as error:
             # In the stock API, a failed invoke is a RuntimeError.
             raise IllegalStateException(f"{failure}{error}") from error

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
+from numpy import ndarray
 
 from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
@@ -58,18 +59,21 @@ class Graph:
         self._has_results = False
         self.unset = set(self.inputs)
 
+    def takes_as_is(self, spec: TensorSpec, value: object) -> bool:
+        """Whether `value` is an array that `invoke` can copy straight into the input."""
+        return (
+            type(value) is ndarray
+            and value.dtype is spec.plain_dtype
+            and value.shape == self.input_shapes[spec.position]
+            and value.flags.c_contiguous
+        )
+
     def resize(self, spec: TensorSpec, shape: Shape) -> None:
         """Give an input a new shape, which the next allocation applies."""
         if shape != self.input_shapes[spec.position]:
             self.is_allocated = False
             self.unset.add(spec)
             self.input_shapes[spec.position] = shape
-
-    def resize_for(self, feeds: Mapping[TensorSpec, Feed]) -> None:
-        """Give each input the shape of its array."""
-        for spec, feed in feeds.items():
-            if isinstance(feed, np.ndarray) and feed.shape != self.input_shapes[spec.position]:
-                self.resize(spec, feed.shape)
 
     def resize_input(self, position: int, dims: Iterable[int], *, strict: bool = False) -> None:
         """Check and make a resize that the user asked for."""
@@ -107,20 +111,20 @@ class Graph:
 
     def write(self, spec: TensorSpec, feed: Feed) -> None:
         """Set an input of the allocated graph to a value of its dtype and shape."""
-        array = feed if isinstance(feed, np.ndarray) else feed()
+        array = feed if isinstance(feed, ndarray) else feed()
         try:
-            self._native.write(self.index, spec.index, array)
+            self._native.write(self.index, spec, array)
         except NativeError as error:
             raise IllegalArgumentException(
                 f"Cannot copy to the {spec} on {self._native.runtime.name}: {error}"
             ) from error.__cause__
         self.unset.discard(spec)
 
-    def invoke(self) -> int:
-        """Run the allocated graph, whose inputs are all set. Return the nanoseconds it took."""
+    def invoke(self, writes: Iterable[tuple[TensorSpec, Array]]) -> int:
+        """Run the allocated graph and return its nanoseconds. It takes the `writes` as is."""
         self._has_results = False
         try:
-            duration = self._native.invoke(self.index)
+            duration = self._native.invoke(self.index, writes)
         except NativeError as error:
             kind = IllegalStateException if self.index else IllegalArgumentException
             raise kind(
@@ -139,7 +143,7 @@ class Graph:
 
     def read(self, spec: TensorSpec) -> Array:
         """Return a copy of a tensor: zeros, or empty strings, if nothing has written it."""
-        if not (spec not in self.unset if spec.is_input else self._has_results):
+        if (spec in self.unset) if spec.is_input else not self._has_results:
             return np.full(self.shape(spec), b"" if spec.dtype.hasobject else 0, spec.dtype)
         try:
             return self._native.read(self.index, spec.index, spec.dtype)

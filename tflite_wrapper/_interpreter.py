@@ -5,20 +5,23 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from typing import NoReturn
 
-from tflite_wrapper._arguments import NO_INPUTS, check_input_list, position_of, spec_at
+from tflite_wrapper._arguments import NO_INPUTS, input_list_problem, position_of
 from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._engine import Engine, SavedShapes
+from tflite_wrapper._entry import Entry, main_entry, signature_entry
 from tflite_wrapper._errors import IllegalArgumentException, UnsupportedOperationException
-from tflite_wrapper._exchange import accept_input, exchange
+from tflite_wrapper._exchange import exchange
 from tflite_wrapper._inference import type_name
-from tflite_wrapper._model import ModelSource, Signature, TensorSpec, read_model
+from tflite_wrapper._model import ModelSource, read_model
 from tflite_wrapper._native import is_runtime_delegate
 from tflite_wrapper._options import Options
 from tflite_wrapper._signature_runner import SignatureRunner
 from tflite_wrapper._startup import start_engine
 from tflite_wrapper._tensor import LiveTensor, Tensor
 
+_MAPS = (dict, Mapping)  # Checking for a dict first is much faster.
 _UNKNOWN_NAME = (
     "Input error: '{name}' is not a valid name for any {role}. "
     "Names of {role}s and their indexes are {positions}"
@@ -28,9 +31,11 @@ _UNKNOWN_NAME = (
 class InterpreterApi(Closeable):
     """The stable part of `Interpreter`. Calls from several threads take turns."""
 
-    __slots__ = ("_engine",)
+    __slots__ = ("_engine", "_main", "_signatures")
 
     _engine: Engine
+    _main: Entry
+    _signatures: dict[str | None, Entry]
 
     @staticmethod
     def create(model: ModelSource, options: Options | None = None) -> Interpreter:
@@ -39,7 +44,7 @@ class InterpreterApi(Closeable):
 
     def run(self, input: object, output: object) -> None:
         """Run the model on its first input, and fill `output` with its first output."""
-        self.runForMultipleInputsOutputs((input,), {0: output})
+        exchange(self._engine, self._main, ((0, input),), ((0, output),))
 
     def runForMultipleInputsOutputs(
         self, inputs: Sequence[object], outputs: Mapping[int, object]
@@ -48,21 +53,11 @@ class InterpreterApi(Closeable):
 
         An array or scalar of another shape resizes its input. A buffer never does.
         """
-        engine = self._engine
-        with engine.lock:
-            graph = engine.graph()
-            engine.duration = None
-            check_input_list(inputs)
-            _check_outputs(outputs)
-            feeds = {}
-            for position, value in enumerate(inputs):
-                spec = _spec_at(graph.inputs, position, "input")
-                feeds[spec] = accept_input(value, spec, graph, engine.advisor)
-            targets = []
-            for position, target in outputs.items():
-                if target is not None:
-                    targets.append((_spec_at(graph.outputs, position, "output"), target))
-            exchange(engine, graph, feeds, targets)
+        if problem := input_list_problem(inputs):
+            self._refuse(problem)
+        if not isinstance(outputs, _MAPS):
+            self._refuse(_outputs_problem(outputs))
+        exchange(self._engine, self._main, enumerate(inputs), outputs.items())
 
     def runSignature(
         self,
@@ -71,26 +66,15 @@ class InterpreterApi(Closeable):
         signatureKey: str | None = None,
     ) -> None:
         """Run a signature on named inputs. The key may be left out if there is only one."""
-        engine = self._engine
-        with engine.lock:
-            engine.duration = None
-            signature = self._signature(signatureKey)
-            graph = engine.graph(signature.subgraph)
-            if not isinstance(inputs, (dict, Mapping)) or (signature.inputs and not inputs):
-                raise IllegalArgumentException(
-                    f"{NO_INPUTS} Pass a dict with the keys {list(signature.inputs)}."
-                )
-            _check_outputs(outputs)
-            feeds = {}
-            for name, value in inputs.items():
-                spec = _spec_named(signature.inputs, name, "input")
-                feeds[spec] = accept_input(value, spec, graph, engine.advisor)
-            targets = []
-            for name, target in outputs.items():
-                spec = _spec_named(signature.outputs, name, "output")
-                if target is not None:
-                    targets.append((spec, target))
-            exchange(engine, graph, feeds, targets, signature.outputs)
+        entry = self._signatures.get(signatureKey)
+        if entry is None:
+            self._engine.duration = None
+            entry = self._signature(signatureKey)
+        if not isinstance(inputs, _MAPS) or (not inputs and entry.inputs):
+            self._refuse(f"{NO_INPUTS} Pass a dict with the keys {list(entry.inputs)}.")
+        if not isinstance(outputs, _MAPS):
+            self._refuse(_outputs_problem(outputs))
+        exchange(self._engine, entry, inputs.items(), outputs.items())
 
     def resizeInput(self, idx: int, dims: Iterable[int], strict: bool = False) -> None:
         """Give an input new dimensions. If `strict`, only those declared as -1 may change."""
@@ -122,13 +106,13 @@ class InterpreterApi(Closeable):
 
     def getInputTensor(self, inputIndex: int) -> Tensor:
         """Return a live handle to an input."""
-        spec = _spec_at(self._engine.graph().inputs, inputIndex, "input")
-        return LiveTensor(self._engine, 0, spec)
+        self._engine.model()
+        return LiveTensor(self._engine, 0, self._main.inputs[inputIndex])
 
     def getOutputTensor(self, outputIndex: int) -> Tensor:
         """Return a live handle to an output. A dynamic one has its shape only after a run."""
-        spec = _spec_at(self._engine.graph().outputs, outputIndex, "output")
-        return LiveTensor(self._engine, 0, spec)
+        self._engine.model()
+        return LiveTensor(self._engine, 0, self._main.outputs[outputIndex])
 
     def getSignatureKeys(self) -> list[str]:
         """Return the keys of the model's signatures."""
@@ -147,16 +131,14 @@ class InterpreterApi(Closeable):
     ) -> Tensor:
         """Return a live handle to a signature's input."""
         signature = self._signature(signatureKey)
-        spec = _spec_named(signature.inputs, inputName, "input")
-        return LiveTensor(self._engine, signature.subgraph, spec)
+        return LiveTensor(self._engine, signature.subgraph, signature.inputs[inputName])
 
     def getOutputTensorFromSignature(
         self, outputName: str, signatureKey: str | None = None
     ) -> Tensor:
         """Return a live handle to a signature's output."""
         signature = self._signature(signatureKey)
-        spec = _spec_named(signature.outputs, outputName, "output")
-        return LiveTensor(self._engine, signature.subgraph, spec)
+        return LiveTensor(self._engine, signature.subgraph, signature.outputs[outputName])
 
     def getLastNativeInferenceDurationNanoseconds(self) -> int | None:
         """Return how long the last invoke took, or None if there was no run or it failed."""
@@ -168,18 +150,18 @@ class InterpreterApi(Closeable):
     def close(self) -> None:
         """Wait for a run in progress, and free the interpreter. Any later use raises."""
 
-    def _signature(self, key: str | None) -> Signature:
+    def _signature(self, key: str | None) -> Entry:
         with self._engine.lock:
             model = self._engine.model()
-            if key is None:
-                if len(model.signature_keys) != 1:
-                    raise IllegalArgumentException(
-                        "Input error: SignatureDef signatureKey should not be null. null is only "
-                        "allowed if the model has a single Signature. "
-                        f"Available Signatures: [{', '.join(model.signature_keys)}]"
-                    )
-                key = model.signature_keys[0]
-            return model.signature(key)
+            if key not in self._signatures:
+                self._signatures[key] = signature_entry(model, key)
+            return self._signatures[key]
+
+    def _refuse(self, problem: str) -> NoReturn:
+        with self._engine.lock:
+            self._engine.model()
+            self._engine.duration = None
+        raise IllegalArgumentException(problem)
 
     Options = Options
 
@@ -198,6 +180,8 @@ class Interpreter(InterpreterApi):
             config.apply(options.setAccelerationConfig(None))
         self._cleanup: ExitStack
         self._engine, self._cleanup = start_engine(read_model(model), options)
+        self._main = main_entry(self._engine.model())
+        self._signatures = {}
 
     def getSignatureRunner(self, signatureKey: str) -> SignatureRunner:
         """Return a runner for a signature, with the API of TFLite's Objective-C runner."""
@@ -260,25 +244,6 @@ class InterpreterFactory:
         return InterpreterApi.create(model, options)
 
 
-def _check_outputs(outputs: object) -> None:
-    if not isinstance(outputs, (dict, Mapping)):
-        found = "" if outputs is None else f" Pass a dict, not a {type_name(outputs)}."
-        raise IllegalArgumentException(f"Input error: Outputs should not be null.{found}")
-
-
-def _spec_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
-    if (spec := spec_at(specs, index)) is None:
-        raise IllegalArgumentException(
-            f"Invalid {role} Tensor index: {index!r}. The model has {len(specs)} {role}s."
-        )
-    return spec
-
-
-def _spec_named(specs: Mapping[str, TensorSpec], name: str | None, role: str) -> TensorSpec:
-    if name is None:
-        raise IllegalArgumentException(f"Invalid {role} tensor name provided (null)")
-    if not isinstance(name, str) or name not in specs:
-        raise IllegalArgumentException(
-            f"Input error: {role} {name} not found. The signature's {role}s are {list(specs)}."
-        )
-    return specs[name]
+def _outputs_problem(outputs: object) -> str:
+    found = "" if outputs is None else f" Pass a dict, not a {type_name(outputs)}."
+    return f"Input error: Outputs should not be null.{found}"

@@ -76,8 +76,8 @@ class TensorSpec:
             )
         self.data_type = DataType[type_name]
         self.dtype: np.dtype[Any] = NUMPY_TYPES[self.data_type]
-        # An array with this very dtype object needs no further look at its elements.
-        self.plain_dtype = None if self.dtype.hasobject else self.dtype
+        # Arrays with this very dtype object can go to and from either runtime as they are.
+        self.plain_dtype = None if type_name in ("STRING", "UINT16") else self.dtype
         self.scale, self.zero_point = _per_tensor_quantization(tensor.table(4))
 
     def __str__(self) -> str:
@@ -178,7 +178,6 @@ class Model:
             }
             self._signature_tables = {table.text(2): table for table in root.tables(7)}
         self.signature_keys = tuple(self._signature_tables)
-        self._signatures: dict[str, Signature] = {}
 
     def metadata(self, name: str) -> bytes | None:
         """Return the metadata entry called `name`, if there is one."""
@@ -191,15 +190,12 @@ class Model:
                 f"Input error: Signature {key} not found. "
                 f"The model's signatures are {list(self.signature_keys)}."
             )
-        if key not in self._signatures:
-            table = self._signature_tables[key]
-            with _refusing():
-                index = table.scalar(4, "I")
-                subgraph = _pick(self.subgraphs, index, "subgraph")
-                inputs = _by_name(table.tables(0), subgraph.inputs)
-                outputs = _by_name(table.tables(1), subgraph.outputs)
-            self._signatures[key] = Signature(index, inputs, outputs)
-        return self._signatures[key]
+        table = self._signature_tables[key]
+        with _refusing():
+            index = table.scalar(4, "I")
+            subgraph = _pick(self.subgraphs, index, "subgraph")
+            inputs = _by_name(table.tables(0), subgraph.inputs)
+            return Signature(index, inputs, _by_name(table.tables(1), subgraph.outputs))
 
     @cached_property
     def has_variables(self) -> bool:

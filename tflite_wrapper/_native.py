@@ -15,7 +15,9 @@ from time import perf_counter_ns
 from typing import Any
 
 import numpy as np
+from numpy import asarray
 
+from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._plugin import Plugin
 from tflite_wrapper._runtime import Runtime
 from tflite_wrapper._shapes import Array, Shape
@@ -23,7 +25,6 @@ from tflite_wrapper._shapes import Array, Shape
 _CANCELLED = "Client requested cancel during Invoke()"
 _SET_CANCELLATION_FUNCTION = "_ZN6tflite4impl11Interpreter23SetCancellationFunctionEPvPFbS2_E"
 _FAILURES = (RuntimeError, ValueError, MemoryError)
-_UINT16 = np.dtype(np.uint16)
 
 
 class NativeError(Exception):
@@ -108,29 +109,29 @@ class NativeInterpreter:
         """Return a tensor's present shape."""
         return tuple(self._wrapper.TensorSize(index, subgraph).tolist())
 
-    def write(self, subgraph: int, index: int, array: Array) -> None:
-        """Copy an array of the input's own dtype and shape into it."""
-        if array.ndim:
-            if (array.dtype is not _UINT16 and array.flags.c_contiguous) or array.dtype.hasobject:
-                self._wrapper.SetTensor(index, array, subgraph)
-            elif array.size:
-                # SetTensor would copy strided data twice, and tflite-runtime's refuses uint16.
-                self._wrapper.tensor(None, index, subgraph)[...] = array
-            return
-        if array.dtype.hasobject:
+    def write(self, subgraph: int, spec: TensorSpec, array: Array) -> None:
+        """Copy any array of the input's own dtype and shape into it."""
+        is_text = array.dtype.hasobject
+        if is_text and not array.ndim:
             # SetTensor stores a scalar array's raw memory, which here would be a pointer.
             array = np.ndarray((), f"S{len(array.item())}", array.item())
         try:
-            self._wrapper.SetTensor(index, array, subgraph)
+            if is_text or not array.ndim:
+                self._wrapper.SetTensor(spec.index, array, subgraph)
+            elif array.size:
+                # SetTensor would copy strided data twice, and tflite-runtime's refuses uint16.
+                self._wrapper.tensor(None, spec.index, subgraph)[...] = array
         except _FAILURES as error:
             raise self._failure(error) from error
 
-    def invoke(self, subgraph: int) -> int:
-        """Run the subgraph, and return how many nanoseconds that took."""
-        if self.cancel_flag[0]:
-            raise NativeError(_CANCELLED)
-        self.has_invoked = True
+    def invoke(self, subgraph: int, writes: Iterable[tuple[TensorSpec, Array]]) -> int:
+        """Set inputs from plain arrays, run, and return the nanoseconds that running took."""
         try:
+            for spec, array in writes:
+                self._wrapper.SetTensor(spec.index, array, subgraph)
+            if self.cancel_flag[0]:
+                raise NativeError(_CANCELLED)
+            self.has_invoked = True
             start = perf_counter_ns()
             self._wrapper.Invoke(subgraph)
             return perf_counter_ns() - start
@@ -139,14 +140,14 @@ class NativeInterpreter:
 
     def read(self, subgraph: int, index: int, dtype: np.dtype[Any]) -> Array:
         """Return a copy of a tensor that has been written."""
-        if dtype.hasobject and 0 in (shape := self.shape(subgraph, index)):
-            return np.empty(shape, dtype)
         try:
-            return np.asarray(self._wrapper.GetTensor(index, subgraph))
+            # GetTensor refuses an empty tensor of numbers, and may crash on one of strings.
+            if not dtype.hasobject or 0 not in self.shape(subgraph, index):
+                return asarray(self._wrapper.GetTensor(index, subgraph))
         except ValueError as error:
-            if 0 in (shape := self.shape(subgraph, index)):
-                return np.empty(shape, dtype)
-            raise self._failure(error) from error
+            if 0 not in self.shape(subgraph, index):
+                raise self._failure(error) from error
+        return np.empty(self.shape(subgraph, index), dtype)
 
     def reset_variable_tensors(self) -> None:
         """Zero the variable tensors. Every subgraph that has any must be allocated."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tflite_wrapper._acceptance import fit_input, infer_input
-from tflite_wrapper._arguments import check_input_list, position_of, spec_at
+from tflite_wrapper._arguments import input_list_problem, position_of, spec_at
 from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
 from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._data_type import DataType
@@ -22,6 +22,7 @@ from tflite_wrapper._raw import RAW_BUFFERS
 from tflite_wrapper._shapes import Shape
 from tflite_wrapper._tensor import ResultTensor, Tensor
 from tflite_wrapper._traversal import flatten, is_array, leading_shape
+from tflite_wrapper._warnings import Advisor
 from tflite_wrapper.nio import Buffer, ByteBuffer, ByteOrder
 
 _UNKNOWN_NAME = (
@@ -58,16 +59,14 @@ class NativeInterpreterWrapper(Closeable):
         with engine.lock:
             graph = engine.graph(0, _invalid_handle)
             engine.duration = None
-            check_input_list(inputs)
+            if problem := input_list_problem(inputs):
+                raise IllegalArgumentException(problem)
             if len(inputs) != len(graph.inputs):
                 raise IllegalArgumentException(
                     f"Input error: Expected num of inputs is {len(graph.inputs)} but got "
                     f"{len(inputs)}. Pass a list with one value for each input."
                 )
-            feeds = {}
-            for spec in graph.inputs:
-                feeds[spec] = self._accept(inputs[spec.position], spec, graph)
-            duration = engine.run(graph, feeds)
+            duration = engine.run(graph, graph.inputs, enumerate(inputs), _accept)
             outputs: list[Tensor] = []
             for spec in graph.outputs:
                 outputs.append(ResultTensor(spec, graph.read(spec), engine.advisor))
@@ -185,39 +184,36 @@ class NativeInterpreterWrapper(Closeable):
     def _graph(self) -> Graph:
         return self._engine.graph(0, _invalid_handle)
 
-    def _accept(self, value: Any, spec: TensorSpec, graph: Graph) -> Feed:
-        shape = graph.input_shapes[spec.position]
-        if type(value) is np.ndarray:
-            if value.dtype is spec.plain_dtype and value.shape == shape:
-                return value
-        elif is_buffer_for(value, spec):
-            if not isinstance(value, Buffer):
-                return feed_raw(value, spec, graph, _wrong_size)
-            if value.order() is not ByteOrder.nativeOrder():
-                raise IllegalArgumentException(
-                    "Input error: ByteBuffer shoud use ByteOrder.nativeOrder(). "  # Java's typo.
-                    f"The one for the {spec} is {value.order()}."
-                )
-            advisor = self._engine.advisor
-            return feed_nio(
-                value,
-                spec,
-                graph,
-                advisor,
-                to_limit=True,
-                type_text=_wrong_type,
-                wrong_size=_wrong_size,
-            )
-        if is_array(value) and not len(value):
+
+def _accept(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Feed:
+    if is_buffer_for(value, spec):
+        if not isinstance(value, Buffer):
+            return feed_raw(value, spec, graph, _wrong_size)
+        if value.order() is not ByteOrder.nativeOrder():
             raise IllegalArgumentException(
-                f"Input error: {spec.position}-th element of the {len(graph.inputs)} inputs is not "
-                f"an array or a ByteBuffer. Array lengths cannot be 0, but the {spec} is empty."
+                "Input error: ByteBuffer shoud use ByteOrder.nativeOrder(). "  # Java's typo.
+                f"The one for the {spec} is {value.order()}."
             )
-        if shape and not (is_array(value) or isinstance(value, (np.ndarray, bytes, bytearray))):
-            raise unresolvable(value, f"The {spec} must be an array or a buffer.")
-        array = infer_input(value, spec)
-        _check_dimensions(array.shape, shape, spec)
-        return fit_input(array, value, spec, _wrong_type)
+        return feed_nio(
+            value,
+            spec,
+            graph,
+            advisor,
+            to_limit=True,
+            type_text=_wrong_type,
+            wrong_size=_wrong_size,
+        )
+    if is_array(value) and not len(value):
+        raise IllegalArgumentException(
+            f"Input error: {spec.position}-th element of the {len(graph.inputs)} inputs is not "
+            f"an array or a ByteBuffer. Array lengths cannot be 0, but the {spec} is empty."
+        )
+    shape = graph.shape(spec)
+    if shape and not (is_array(value) or isinstance(value, (np.ndarray, bytes, bytearray))):
+        raise unresolvable(value, f"The {spec} must be an array or a buffer.")
+    array = infer_input(value, spec)
+    _check_dimensions(array.shape, shape, spec)
+    return fit_input(array, value, spec, _wrong_type)
 
 
 def _invalid_handle() -> Exception:

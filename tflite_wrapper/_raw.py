@@ -31,7 +31,7 @@ def raw_bytes(array: Array) -> Array:
 
 def from_raw_bytes(data: Array | bytes | memoryview, spec: TensorSpec, shape: Shape) -> Array:
     """View bytes of the right size as the tensor. Strings are unpacked, and so checked."""
-    if spec.data_type is not DataType.STRING:
+    if not spec.dtype.hasobject:
         return np.ndarray(shape, spec.dtype, data)
     content, count = bytes(data), math.prod(shape)
     if len(content) >= (header_size := 4 * (count + 2)):

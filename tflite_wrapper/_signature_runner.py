@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from tflite_wrapper._buffer_inputs import feed_exact_bytes
@@ -80,7 +80,7 @@ class SignatureRunner:
     def allocateTensors(self) -> None:
         """Allocate, if a resize has made that necessary. Invoking does it unasked."""
         with _calling(self._engine, Code.FAILED_TO_ALLOCATE_TENSORS, _NOT_ALLOCATED):
-            self._engine.allocate(self._graph())
+            self._set_inputs([])
 
     def invokeWithInputs(self, inputs: Mapping[str, object]) -> None:
         """Copy each input's bytes in, and run. Inputs that are left out keep their data."""
@@ -88,21 +88,21 @@ class SignatureRunner:
             self._engine.duration = None
             if not isinstance(inputs, Mapping):
                 raise IllegalArgumentException(f"Pass a dict with the keys {self.inputs}.")
-            feeds = {}
+            feeds = []
             for name, data in inputs.items():
                 spec = self._spec(self._signature.inputs, name, "input")
-                feeds[spec] = self._accept_bytes(name, spec, data)
+                feeds.append((spec, self._accept_bytes(name, spec, data)))
             self._run(feeds)
 
     def __call__(self, /, **inputs: object) -> dict[str, Array]:
         """Run on a value for every input, resizing as needed, and return all the outputs."""
         with _calling(self._engine, Code.FAILED_TO_INVOKE, _NOT_INVOKED):
             self._engine.duration = None
-            graph, feeds = self._graph(), {}
+            graph, feeds = self._graph(), []
             for name, value in inputs.items():
                 spec = self._spec(self._signature.inputs, name, "input")
                 with self._copying(name):
-                    feeds[spec] = accept_input(value, spec, graph, self._engine.advisor)
+                    feeds.append((spec, accept_input(value, spec, graph, self._engine.advisor)))
             if missing := [name for name in self.inputs if name not in inputs]:
                 raise IllegalArgumentException(f"The inputs {missing} are missing.")
             self._run(feeds)
@@ -136,11 +136,17 @@ class SignatureRunner:
         with self._copying(name):
             return feed_exact_bytes(data, spec, self._graph(), self._engine.advisor, wrong_size)
 
-    def _run(self, feeds: Mapping[TensorSpec, Feed]) -> None:
-        graph = self._graph()
-        graph.resize_for(feeds)
-        self.allocateTensors()
-        self._engine.duration = self._engine.run(graph, feeds)
+    def _set_inputs(self, feeds: Sequence[tuple[TensorSpec, Feed]]) -> None:
+        try:
+            self._engine.set_inputs(self._graph(), feeds)
+        except IllegalStateException as error:
+            raise SignatureRunnerError(
+                Code.FAILED_TO_ALLOCATE_TENSORS, f"{_NOT_ALLOCATED} {error}"
+            ) from error
+
+    def _run(self, feeds: Sequence[tuple[TensorSpec, Feed]]) -> None:
+        self._set_inputs(feeds)
+        self._engine.duration = self._engine.invoke(self._graph())
 
 
 class SignatureTensor(LiveTensor):
@@ -162,8 +168,7 @@ class SignatureTensor(LiveTensor):
             )
         with self._runner._copying(self._name):
             feed = self._runner._accept_bytes(self._name, self._spec, data)
-            self._runner.allocateTensors()
-            self._graph().write(self._spec, feed)
+            self._runner._set_inputs([(self._spec, feed)])
 
     def data(self) -> bytes:
         """Return a copy of the tensor's bytes."""

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from time import perf_counter_ns
 from typing import Any, NamedTuple
 
-from tflite_wrapper._buffer_inputs import cannot_copy, feed_exact_bytes
+from tflite_wrapper._buffer_inputs import feed_exact_bytes
 from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._data_type import DataType
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._fixed_run import run_fixed, with_delegates
-from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._interpreter import Interpreter
-from tflite_wrapper._model import TensorSpec, read_model
+from tflite_wrapper._model import read_model
 from tflite_wrapper._shapes import Array
 from tflite_wrapper.delegates import ExternalDelegate
 
@@ -120,7 +119,7 @@ class ArmnnNetworkExecutor(Closeable):
         """Run on the first input's bytes, or an array that has them. Return the flat outputs."""
         start = perf_counter_ns()
         failure = "ArmnnNetworkExecutor: Invoke has failed. "
-        outputs = run_fixed(self._interpreter, [inputData], self._accept, failure)
+        outputs = run_fixed(self._interpreter, [inputData], feed_exact_bytes, failure)
         self._profile("Perform inference", perf_counter_ns() - start)
         return [output.ravel() for output in outputs]
 
@@ -154,9 +153,6 @@ class ArmnnNetworkExecutor(Closeable):
     def close(self) -> None:
         """Free the interpreter and the delegate."""
         self._interpreter.close()
-
-    def _accept(self, data: object, spec: TensorSpec, graph: Graph) -> Feed:
-        return feed_exact_bytes(data, spec, graph, self._interpreter._engine.advisor, cannot_copy)
 
     def _profile(self, title: str, nanoseconds: int) -> None:
         if self._is_profiling:

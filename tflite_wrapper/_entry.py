@@ -1,0 +1,67 @@
+"""The ways into a model: its main graph, by index, and its signatures, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._model import Model, TensorSpec
+
+
+class Entry:
+    """A subgraph with its inputs and outputs. Looking up an unknown one raises Java's error."""
+
+    __slots__ = ("inputs", "outputs", "subgraph")
+
+    def __init__(self, subgraph: int, inputs: _Tensors, outputs: _Tensors) -> None:
+        self.subgraph = subgraph
+        self.inputs: Mapping[Any, TensorSpec] = inputs
+        self.outputs: Mapping[Any, TensorSpec] = outputs
+
+
+def main_entry(model: Model) -> Entry:
+    """Return the first subgraph, whose tensors go by index."""
+    main = model.subgraphs[0]
+    return Entry(
+        0,
+        _ByIndex("input", dict(enumerate(main.inputs))),
+        _ByIndex("output", dict(enumerate(main.outputs))),
+    )
+
+
+def signature_entry(model: Model, key: str | None) -> Entry:
+    """Return a signature, whose tensors go by name. None stands for the only one."""
+    if key is None:
+        if len(model.signature_keys) != 1:
+            raise IllegalArgumentException(
+                "Input error: SignatureDef signatureKey should not be null. null is only allowed "
+                "if the model has a single Signature. "
+                f"Available Signatures: [{', '.join(model.signature_keys)}]"
+            )
+        key = model.signature_keys[0]
+    subgraph, inputs, outputs = model.signature(key)
+    return Entry(subgraph, _ByName("input", inputs), _ByName("output", outputs))
+
+
+class _Tensors(dict[Any, TensorSpec]):
+    def __init__(self, role: str, specs: Mapping[Any, TensorSpec]) -> None:
+        super().__init__(specs)
+        self.role = role
+
+
+class _ByIndex(_Tensors):
+    def __missing__(self, index: object) -> NoReturn:
+        raise IllegalArgumentException(
+            f"Invalid {self.role} Tensor index: {index!r}. The model has {len(self)} {self.role}s."
+        )
+
+
+class _ByName(_Tensors):
+    def __missing__(self, name: object) -> NoReturn:
+        if name is None:
+            raise IllegalArgumentException(f"Invalid {self.role} tensor name provided (null)")
+        raise IllegalArgumentException(
+            f"Input error: {self.role} {name} not found. "
+            f"The signature's {self.role}s are {list(self)}."
+        )
