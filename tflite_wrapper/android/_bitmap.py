@@ -96,10 +96,10 @@ class Bitmap:
                 return source._derive(0, 0, source._width, source._height)
             case (Bitmap() as source, *rest) if 4 <= len(rest) <= 6:
                 return source._derive(*rest)
-            case (width, height, config):
+            case (width, height, config) if not isinstance(width, Bitmap):
                 _check_config(config)
                 return Bitmap(_stored=_pixels.blank(width, height), _mutable=True)
-            case (colors, width, height, config):
+            case (colors, width, height, config) if not isinstance(colors, Bitmap):
                 return Bitmap.createBitmap(colors, 0, width, width, height, config)
             case (colors, offset, stride, width, height, config):
                 _check_config(config)

@@ -44,7 +44,7 @@ def premultiplied(rgba: Pixels) -> Pixels:
     if is_opaque(rgba):
         return rgba
     result = rgba.copy()
-    result[..., :3] = _scaled(rgba[..., :3], rgba[..., 3:])
+    result[..., :3] = (rgba[..., :3].astype(np.uint16) * rgba[..., 3:] + 127) // 255
     return result
 
 
@@ -64,7 +64,8 @@ def over(source: Pixels, backdrop: Pixels) -> Pixels:
     """Lay premultiplied pixels over others."""
     if is_opaque(source):
         return source
-    return source + _scaled(backdrop, ~source[..., 3:])
+    showing_through = backdrop.astype(np.uint16) * ~source[..., 3:]
+    return source + ((showing_through + 255) >> 8).astype(np.uint8)  # Skia's division by 255.
 
 
 def to_colors(pixels: Pixels) -> NDArray[np.int32]:
@@ -113,7 +114,3 @@ def _swap_red_and_blue(packed: NDArray[np.uint32]) -> NDArray[np.uint32]:
     swapped |= red_and_blue << np.uint32(16)
     swapped |= red_and_blue >> np.uint32(16)
     return swapped
-
-
-def _scaled(channels: Pixels, alpha: Pixels) -> Pixels:
-    return ((channels.astype(np.uint16) * alpha + 127) // 255).astype(np.uint8)

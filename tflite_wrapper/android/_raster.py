@@ -19,8 +19,8 @@ from tflite_wrapper.android._pixels import Pixels, blank, from_words, over, word
 _Coordinates: TypeAlias = NDArray[np.float32]
 """One value for each pixel of a band, or a single row or column that broadcasts to that."""
 
-# Working in bands keeps the float temporaries in cache, and a camera frame's memory bounded.
-_PIXELS_PER_BAND = 8192
+# Working in bands bounds the float temporaries, which take 16 times the memory of their pixels.
+_PIXELS_PER_BAND = 2**16
 
 
 def transformed(source: Pixels, area: Edges, affine: Affine, *, bilinear: bool) -> Pixels:
@@ -77,35 +77,39 @@ def _linear(a: float, xs: _Coordinates, b: float, ys: _Coordinates, c: float) ->
 
 
 def _nearest(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
+    height, width, _ = source.shape
     # A sample on the line between two pixels takes the earlier one.
-    return _gather(source, np.ceil(xs) - 1, np.ceil(ys) - 1)
+    columns, rows = _clamped(np.ceil(xs) - 1, width), _clamped(np.ceil(ys) - 1, height)
+    return from_words(words(source).take(rows * width + columns))
 
 
 def _bilinear(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
-    left, rightwards = np.divmod(xs - np.float32(0.5), np.float32(1))
-    top, downwards = np.divmod(ys - np.float32(0.5), np.float32(1))
+    height, width, _ = source.shape
+    columns, rightwards = _neighbours(xs, width)
+    rows, downwards = _neighbours(ys, height)
     if not (rightwards.any() or downwards.any()):  # Whole-pixel moves and right angles.
-        return _gather(source, left, top)
-    upper, lower = (
-        _mix(_gather(source, left, row), _gather(source, left + 1, row), rightwards)
-        for row in (top, top + 1)
-    )
-    mixed = _mix(upper, lower, downwards)
+        return _nearest(source, xs, ys)
+    corners = from_words(words(source).take(rows * width + columns[:, np.newaxis]))
+    mixed = _mix(_mix(corners.astype(np.float32), rightwards), downwards)
     mixed += 0.5
     return mixed.astype(np.uint8)
 
 
-def _gather(source: Pixels, xs: _Coordinates, ys: _Coordinates) -> Pixels:
-    """Return the pixels at whole coordinates, repeating the edges outwards."""
-    height, width = source.shape[:2]
-    indices = ys.clip(0, height - 1).astype(np.intp) * width + xs.clip(0, width - 1).astype(np.intp)
-    return from_words(words(source).take(indices))
+def _neighbours(positions: _Coordinates, length: int) -> tuple[NDArray[np.intp], _Coordinates]:
+    """Return the pixels before and after each position, stacked, and the share of the latter."""
+    from_first_centre = positions - np.float32(0.5)
+    before = np.floor(from_first_centre)
+    return _clamped(np.array([before, before + 1]), length), from_first_centre - before
 
 
-def _mix(
-    start: Pixels | NDArray[np.float32], end: Pixels | NDArray[np.float32], share: _Coordinates
-) -> NDArray[np.float32]:
-    start, mixed = start.astype(np.float32, copy=False), end.astype(np.float32)
+def _clamped(indices: _Coordinates, length: int) -> NDArray[np.intp]:
+    """Repeat the edge pixels outwards."""
+    return np.minimum(np.maximum(indices, 0), length - 1).astype(np.intp)
+
+
+def _mix(pair: NDArray[np.float32], share: _Coordinates) -> NDArray[np.float32]:
+    """Interpolate between `pair[0]` and `pair[1]`, in the memory of the latter."""
+    start, mixed = pair[0, ...], pair[1, ...]
     share = share[..., np.newaxis]
     mixed -= start
     # numpy is slow to broadcast along an axis of four, so a share that varies in a row is repeated.

@@ -1,0 +1,1 @@
+collect_ignore = ["record_skia.py"]  # It needs Skia, which the tests do not.

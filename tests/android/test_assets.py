@@ -1,0 +1,83 @@
+import zipfile
+
+import pytest
+
+from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper.android import Context
+from tflite_wrapper.nio import FileChannel, FileInputStream
+
+MODEL = bytes(range(256)) * 20
+LABELS = b"cat\ndog\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "assets/models").mkdir(parents=True)
+    (tmp_path / "assets/models/net.tflite").write_bytes(MODEL)
+    (tmp_path / "assets/labels.txt").write_bytes(LABELS)
+    (tmp_path / "classes.dex").write_bytes(b"dex")
+    return tmp_path / "assets"
+
+
+@pytest.fixture
+def apk(tmp_path):
+    with zipfile.ZipFile(tmp_path / "app.apk", "w") as archive:
+        archive.writestr("classes.dex", b"dex")
+        archive.writestr("assets/models/", b"")
+        archive.writestr("assets/labels.txt", LABELS, zipfile.ZIP_DEFLATED)
+        model = zipfile.ZipInfo("assets/models/net.tflite")
+        model.extra = bytes(8)
+        archive.writestr(model, MODEL)
+        model.extra = b""  # As with zipalign, the directory doesn't show the padding.
+    return tmp_path / "app.apk"
+
+
+@pytest.fixture(params=["folder", "apk"])
+def assets(request):
+    return Context(request.getfixturevalue(request.param)).getAssets()
+
+
+def test_open_reads_an_asset(assets):
+    with assets.open("labels.txt") as labels, assets.open("models/net.tflite") as model:
+        assert (labels.read(), model.read()) == (LABELS, MODEL)
+
+
+def test_the_usual_idiom_maps_an_asset(assets):
+    with assets.openFd("models/net.tflite") as fd:
+        channel = FileInputStream(fd.getFileDescriptor()).getChannel()
+        mapped = channel.map(
+            FileChannel.MapMode.READ_ONLY, fd.getStartOffset(), fd.getDeclaredLength()
+        )
+    content = bytearray(fd.getLength())
+    mapped.get(content)
+    assert content == MODEL
+    with pytest.raises(OSError, match="closed"):
+        fd.getFileDescriptor()
+
+
+@pytest.mark.parametrize("method", ["open", "openFd"])
+@pytest.mark.parametrize(
+    "name", ["absent.txt", "", "models", "models/", "./labels.txt", "/labels.txt", "../classes.dex"]
+)
+def test_a_name_that_is_no_asset_is_not_found(assets, method, name):
+    with pytest.raises(FileNotFoundError, match=f"^{name} .no such asset"):
+        getattr(assets, method)(name)
+
+
+def test_openFd_on_a_compressed_asset_names_the_fix(apk):
+    with pytest.raises(FileNotFoundError, match=r'probably compressed.*noCompress \+= "txt"'):
+        Context(apk).getAssets().openFd("labels.txt")
+
+
+def test_a_context_outlives_a_change_of_directory(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    context = Context("assets")
+    monkeypatch.chdir(folder)
+    assert context.getAssets().openFd("labels.txt").getLength() == len(LABELS)
+
+
+def test_a_context_needs_a_folder_or_an_apk(folder):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        Context(folder / "absent")
+    with pytest.raises(IllegalArgumentException, match="neither an assets folder nor an APK"):
+        Context(folder / "labels.txt")

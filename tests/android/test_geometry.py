@@ -1,0 +1,83 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from tflite_wrapper.android import PointF, Rect, RectF
+
+each_rectangle = pytest.mark.parametrize("rect", [Rect, RectF])
+
+
+def test_float_fields_are_python_floats_rounded_to_float32():
+    box, point = RectF(0.1, np.float32(2), 3, 4), PointF(1, 2)
+    box.right = point.x = 0.1
+    assert box.left == box.right == point.x == float(np.float32(0.1))
+    assert {type(box.top), type(box.bottom), type(point.y)} == {float}
+
+
+def test_a_refused_change_leaves_the_fields_as_they_were():
+    box = Rect(1, 2, 3, 4)
+    with pytest.raises(TypeError, match="'float' object"):
+        box.set(5, 6, 7, 8.5)
+    with pytest.raises(TypeError, match="takes left, top, right, bottom"):
+        box.set(5, 6)
+    with pytest.raises(AttributeError):
+        box.x = 1
+    assert box == Rect(1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("value", [Rect(1, 2, 3, 4), RectF(1, 2, 3, 4.5), PointF(1, 2)], ids=repr)
+def test_copies_are_equal_and_independent(value):
+    for copy in type(value)(value), pickle.loads(pickle.dumps(value)), eval(repr(value)):
+        assert copy == value
+        copy.offset(1, 0)
+        assert copy != value
+
+
+@each_rectangle
+def test_size_and_centre(rect):
+    box = rect(1, 2, 7, 12)
+    assert (box.width(), box.height(), box.centerX(), box.centerY()) == (6, 10, 4, 7)
+    assert (box.isEmpty(), rect().isEmpty(), rect(2, 0, 1, 5).isEmpty()) == (False, True, True)
+
+
+@each_rectangle
+def test_offset_and_inset(rect):
+    box = rect(0, 0, 10, 10)
+    box.offset(1, 2)
+    box.inset(3, -1)
+    assert box == rect(4, 1, 8, 13)
+
+
+@each_rectangle
+def test_contains(rect):
+    box = rect(0, 0, 4, 4)
+    assert (box.contains(0, 0), box.contains(4, 0), box.contains(0, 4)) == (True, False, False)
+    assert (box.contains(box), box.contains(1, 1, 5, 2)) == (True, False)
+    assert not rect().contains(rect())
+
+
+@each_rectangle
+def test_intersect_changes_the_rectangle_only_if_they_overlap(rect):
+    box = rect(0, 0, 4, 4)
+    assert not box.intersect(4, 0, 8, 4)
+    assert box == rect(0, 0, 4, 4)
+    assert rect.intersects(box, rect(2, -1, 9, 3))
+    assert box.intersect(rect(2, -1, 9, 3))
+    assert box == rect(2, 0, 4, 3)
+
+
+@each_rectangle
+def test_union_ignores_empty_rectangles(rect):
+    box = rect()
+    box.union(5, 5, 6, 6)
+    box.union(rect(9, 9, 9, 9))
+    box.union(rect(7, 2, 8, 3))
+    assert box == rect(5, 2, 8, 6)
+
+
+def test_rounding_sends_halves_up_or_goes_outwards():
+    box, nearest, outer = RectF(-1.5, 0.5, 2.5, 3.2), Rect(), Rect()
+    box.round(nearest)
+    box.roundOut(outer)
+    assert (nearest, outer) == (Rect(-1, 1, 3, 3), Rect(-2, 0, 3, 4))
