@@ -78,6 +78,7 @@ RIGHT_ANGLES = {
 UPRIGHT_WARPS = {
     "scaled crop": Derived([("postScale", 1.7, 1.3)], (5, 4, 21, 17)),
     "halved crop": Derived([("postScale", 0.5, 0.5)], (3, 1, 27, 21)),
+    "crop with samples between pixels": Derived([("postScale", 7 / 18, 9 / 14)], (7, 5, 25, 19)),
     "turned and scaled": Derived([("postRotate", 90), ("postScale", 0.8, 1.4)]),
     "mirrored and halved": Derived([("postScale", -0.5, 0.5)]),
 }
@@ -96,6 +97,7 @@ DRAWINGS = {
     "letterboxed": Drawn(rects=(WHOLE, (0, 2, 26, 22))),
     "into fractional edges": Drawn(rects=(WHOLE, (1.4, 2.5, 20.5, 18.7))),
     "from a part": Drawn(rects=((6, 5, 18, 15), (2, 2, 24, 21))),
+    "with samples between pixels": Drawn(rects=((7, 5, 25, 19), (5, 3, 12, 22))),
     "from beyond the source": Drawn(rects=((-5, 10, 20, 30), (0, 0, 26, 24))),
     "frame to crop": Drawn(
         calls=[

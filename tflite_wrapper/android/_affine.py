@@ -62,6 +62,10 @@ class Affine(NamedTuple):
         x, y = self.map_point(*source[:2])
         return self._replace(tx=float32(target[0] - x), ty=float32(target[1] - y))
 
+    def after_translation(self, dx: float, dy: float) -> Affine:
+        x, y = self.map_point(dx, dy)
+        return self._replace(tx=x, ty=y)
+
     def __matmul__(self, first: Affine) -> Affine:
         """Return the map that applies `first`, and then this one."""
         return Affine.rounded(

@@ -16,6 +16,7 @@ from tflite_wrapper._errors import (
 )
 from tflite_wrapper.android import _pixels
 from tflite_wrapper.android._color_array import IntArray, read_rows, write_rows
+from tflite_wrapper.android._geometry import Rect
 from tflite_wrapper.android._matrix import Matrix
 from tflite_wrapper.android._pixels import Pixels
 from tflite_wrapper.android._raster import transformed
@@ -220,7 +221,7 @@ class Bitmap:
             raise IllegalArgumentException("cannot use a recycled source in createBitmap")
         region = region_of(self._stored, x, y, width, height)
         if m is not None and not m.isIdentity():
-            area = x, y, x + width, y + height
+            area = Rect(x, y, x + width, y + height)
             pixels = transformed(self._stored, area, m._affine, bilinear=filter)
             return Bitmap(_stored=pixels, _mutable=True)
         if not self._mutable and region.shape == self._stored.shape:

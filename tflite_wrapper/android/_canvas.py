@@ -99,14 +99,15 @@ class Canvas:
                 src = Rect(area) if src is None else src
                 if src.isEmpty() or dst.isEmpty() or not area.intersect(src):
                     return
-                affine = Affine.stretching(src._edges(), dst._edges())
+                stretch = Affine.stretching(src._edges(), dst._edges())
+                affine = stretch.after_translation(area.left, area.top)
             case (left, top, Paint() | None as paint) if not isinstance(left, RectF):
                 affine = Affine.translation(left, top)
             case _:
                 types = ", ".join(type(argument).__name__ for argument in arguments)
                 raise TypeError(f"No form of drawBitmap takes (Bitmap, {types})")
         bilinear = paint is not None and paint.isFilterBitmap()
-        draw(target, source, area._edges(), affine, bilinear=bilinear)
+        draw(target, source, area, affine, bilinear=bilinear)
 
 
 def _pixels_of(bitmap: Bitmap) -> Pixels:

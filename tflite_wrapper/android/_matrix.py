@@ -100,8 +100,7 @@ class Matrix:
 
     def preTranslate(self, dx: float, dy: float) -> bool:
         """First move by `dx` and `dy`."""
-        x, y = self._affine.map_point(dx, dy)
-        return self._become(self._affine._replace(tx=x, ty=y))
+        return self._become(self._affine.after_translation(dx, dy))
 
     def preScale(self, sx: float, sy: float, px: float = 0, py: float = 0) -> bool:
         """First scale about (`px`, `py`)."""

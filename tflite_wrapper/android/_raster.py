@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper.android._affine import Affine, size_of
-from tflite_wrapper.android._geometry import Edges
+from tflite_wrapper.android._geometry import Rect
 from tflite_wrapper.android._numbers import round_half_up
 from tflite_wrapper.android._pixels import Pixels, blank, from_words, over, words
 
@@ -23,33 +23,33 @@ _Coordinates: TypeAlias = NDArray[np.float32]
 _PIXELS_PER_BAND = 2**16
 
 
-def transformed(source: Pixels, area: Edges, affine: Affine, *, bilinear: bool) -> Pixels:
+def transformed(source: Pixels, area: Rect, affine: Affine, *, bilinear: bool) -> Pixels:
     """Return the `area` of `source`, moved to the origin and mapped, in pixels that just fit it."""
-    bounds = affine.map_edges((0, 0, *size_of(area)))
+    bounds = affine.map_edges((0, 0, area.width(), area.height()))
     size = size_of(bounds)
     if not all(map(math.isfinite, size)):
         raise IllegalArgumentException(f"The matrix gives the bitmap no finite size: {affine}")
     target = blank(*map(round_half_up, size))
-    to_origin = Affine.translation(-area[0], -area[1])
     into_target = Affine.translation(-bounds[0], -bounds[1])
-    draw(target, source, area, into_target @ affine @ to_origin, bilinear=bilinear)
+    draw(target, source, area, into_target @ affine, bilinear=bilinear)
     return target
 
 
-def draw(target: Pixels, source: Pixels, area: Edges, affine: Affine, *, bilinear: bool) -> None:
-    """Blend the `area` of `source` into `target`, where `affine` puts it."""
+def draw(target: Pixels, source: Pixels, area: Rect, affine: Affine, *, bilinear: bool) -> None:
+    """Blend the `area` of `source` into `target`, moved to the origin and then by `affine`."""
     inverse = affine.inverse()
     if inverse is None:
         return
     height, width = target.shape[:2]
-    bounds = np.clip(affine.map_edges(area), 0, (width, height, width, height))
+    bounds = np.clip(
+        affine.map_edges((0, 0, area.width(), area.height())), 0, (width, height, width, height)
+    )
     left, top, right, bottom = map(round_half_up, bounds)
     if left == right:
         return
-    if np.may_share_memory(source, target):
-        source = source.copy()
-    source = np.ascontiguousarray(source)
-    sample = _bilinear if bilinear else _nearest
+    if not bilinear:  # Only a filter reads the pixels just outside the area.
+        source = source[area.top : area.bottom, area.left : area.right]
+    source = source.copy() if np.may_share_memory(source, target) else np.ascontiguousarray(source)
     columns = _centres(left, right)[np.newaxis, :]
     band_height = max(1, _PIXELS_PER_BAND // (right - left))
     for first in range(top, bottom, band_height):
@@ -57,9 +57,12 @@ def draw(target: Pixels, source: Pixels, area: Edges, affine: Affine, *, bilinea
         rows = _centres(first, first + len(band))[:, np.newaxis]
         xs = _linear(inverse.sx, columns, inverse.kx, rows, inverse.tx)
         ys = _linear(inverse.ky, columns, inverse.sy, rows, inverse.ty)
-        samples = sample(source, xs, ys)
+        if bilinear:
+            samples = _bilinear(source, xs + np.float32(area.left), ys + np.float32(area.top))
+        else:
+            samples = _nearest(source, xs, ys)
         if not affine.keeps_rectangles():
-            words(samples)[(xs <= area[0]) | (ys <= area[1]) | (xs > area[2]) | (ys > area[3])] = 0
+            words(samples)[(xs <= 0) | (ys <= 0) | (xs > area.width()) | (ys > area.height())] = 0
         band[...] = over(samples, band)
 
 
@@ -72,7 +75,7 @@ def _linear(a: float, xs: _Coordinates, b: float, ys: _Coordinates, c: float) ->
     total = np.array([[c]], np.float32)
     for factor, values in (b, ys), (a, xs):
         if factor:
-            total = (values.astype(np.float64) * factor + total).astype(np.float32)
+            total = values * np.float32(factor) + total
     return total
 
 
