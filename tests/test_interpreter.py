@@ -273,7 +273,7 @@ def test_a_custom_op_fails_the_first_allocation():
 def test_setUseXNNPACK_selects_the_kernels(runtime, xnnpack):
     images = np.random.default_rng(0).random((5, 8, 8, 1), np.float32)
     interpreter = Interpreter(models.DIGITS, Interpreter.Options().setUseXNNPACK(xnnpack))
-    ops = [op["op_name"] for op in interpreter._engine._native._stock._get_ops_details()]
+    ops = [op["op_name"] for op in interpreter._engine.native._stock._get_ops_details()]
     assert ("DELEGATE" in ops) == xnnpack
     interpreter.run(images, None)
     (expected,) = run_bare(runtime, models.DIGITS.read_bytes(), [images], xnnpack=xnnpack)

@@ -185,7 +185,7 @@ def test_results_own_their_data(wrapper):
 
 
 def test_close_frees_at_once_and_may_be_repeated(wrapper):
-    native = weakref.ref(wrapper._engine._native._stock)
+    native = weakref.ref(wrapper._engine.native._stock)
     wrapper.close()
     wrapper.close()
     assert native() is None

@@ -13,12 +13,13 @@ from tflite_wrapper._model import TensorSpec
 NO_INPUTS = "Input error: Inputs should not be null or empty."
 
 
-def input_list_problem(inputs: object) -> str | None:
-    """Say what is wrong, unless `inputs` is a list or tuple with a value in it."""
-    if isinstance(inputs, (list, tuple)):
-        return None if inputs else NO_INPUTS
-    found = "" if inputs is None else f" Pass a list of inputs, not a {type_name(inputs)}."
-    return NO_INPUTS + found
+def check_input_list(inputs: object) -> None:
+    """Refuse anything but a list or tuple with a value in it."""
+    if not isinstance(inputs, (list, tuple)):
+        found = "" if inputs is None else f" Pass a list of inputs, not a {type_name(inputs)}."
+        raise IllegalArgumentException(NO_INPUTS + found)
+    if not inputs:
+        raise IllegalArgumentException(NO_INPUTS)
 
 
 def spec_at(specs: Sequence[TensorSpec], position: object) -> TensorSpec | None:

@@ -53,8 +53,8 @@ class Engine:
         self._xnnpack = xnnpack
         self._cancellable = cancellable
         self._has_delegates = bool(delegates)
-        self._native = NativeInterpreter(load_runtime(), model.content, delegates)
-        self._graphs: dict[int, Graph] = {}
+        self.native = NativeInterpreter(load_runtime(), model.content, delegates)
+        self.graphs: dict[int, Graph] = {}
         self._needs_build = True
         self._may_have_threads = False
         self._fork_reset_variables = False
@@ -73,7 +73,7 @@ class Engine:
         return self._model is None
 
     def __str__(self) -> str:
-        return "closed" if self.is_closed else f"on {self._native.runtime.name}"
+        return "closed" if self.is_closed else f"on {self.native.runtime.name}"
 
     def model(self, if_closed: Callable[[], Exception] = _interpreter_closed) -> Model:
         """Return the model. This is the one check that the engine is still open."""
@@ -85,36 +85,30 @@ class Engine:
         self, index: int = 0, if_closed: Callable[[], Exception] = _interpreter_closed
     ) -> Graph:
         """Return a subgraph's state."""
-        if (graph := self._graphs.get(index)) is None:
+        if (graph := self.graphs.get(index)) is None:
             description = self.model(if_closed).subgraphs[index]
-            graph = self._graphs[index] = Graph(self._native, description, index)
+            graph = self.graphs[index] = Graph(self.native, description, index)
         return graph
 
     def close(self) -> None:
         """Wait for a run in progress, and free everything."""
         with self.lock:
             self._model = None
-            self._graphs = {}
-            self._native.close()
+            self.graphs = {}
+            self.native.close()
+
+    def begin_run(
+        self, index: int = 0, if_closed: Callable[[], Exception] = _interpreter_closed
+    ) -> Graph:
+        """Forget the last duration, since this run may fail, and return the subgraph to run."""
+        self.duration = None
+        return self.graph(index, if_closed)
 
     def run(
-        self, graph: Graph, specs: Any, inputs: Iterable[tuple[Any, Any]], accept: Acceptance
+        self, graph: Graph, inputs: Iterable[tuple[TensorSpec, Any]], accept: Acceptance
     ) -> int:
-        """Check all inputs, set them and invoke. Return the nanoseconds of the invoke alone.
-
-        Each input is a key into `specs`, and a value for the face's `accept` to check.
-        """
-        feeds = []
-        is_ready = graph.is_allocated and not graph.unset
-        for key, value in inputs:
-            spec = specs[key]
-            # Usually an array is just like its tensor, and no rule has anything to say.
-            if not graph.takes_as_is(spec, value):
-                value = accept(value, spec, graph, self.advisor)
-                is_ready = is_ready and graph.takes_as_is(spec, value)
-            feeds.append((spec, value))
-        if is_ready:
-            return graph.invoke(feeds)
+        """Check all inputs by a face's rule, set them and invoke. Return the invoke's time."""
+        feeds = [(spec, accept(value, spec, graph, self.advisor)) for spec, value in inputs]
         self.set_inputs(graph, feeds)
         return self.invoke(graph)
 
@@ -136,7 +130,7 @@ class Engine:
                 "whatever its memory holds; here it is zeros. Pass a value for every input.",
             )
             graph.write(spec, graph.read(spec))
-        return graph.invoke(())
+        return graph.invoke()
 
     def allocate(self, graph: Graph, *, allow_placeholders: bool = False) -> None:
         """Allocate the graph if its shapes changed. A failure leaves the last that worked.
@@ -171,7 +165,7 @@ class Engine:
                 self.allocate(self.graph(index))  # The runtime refuses unallocated variables.
         if not self._needs_build:
             try:
-                self._native.reset_variable_tensors()
+                self.native.reset_variable_tensors()
             except NativeError as error:
                 raise IllegalArgumentException(
                     f"Internal error: Failed to reset variable tensors: {error}"
@@ -185,7 +179,7 @@ class Engine:
             return
         self.threads = count
         if holds_state and not self._needs_build:
-            self._native.set_threads(count)
+            self.native.set_threads(count)
             self._may_have_threads = True
         else:
             self._schedule_build()  # XNNPACK sizes its pool only once.
@@ -198,18 +192,16 @@ class Engine:
                 "Cannot cancel the inference. "
                 "Have you called InterpreterApi.Options.setCancellable?"
             )
-        self._native.cancel_flag[0] = bool(cancelled)
+        self.native.cancel_flag[0] = bool(cancelled)
 
     def details(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
         """Return the runtime's own descriptions of the inputs and of the outputs."""
         self.allocate(self.graph())
-        return self._native.details()
+        return self.native.details()
 
     def save_shapes(self) -> SavedShapes:
         """Return each used graph's input shapes, and whether they are allocated."""
-        return {
-            i: (each.input_shapes.copy(), each.is_allocated) for i, each in self._graphs.items()
-        }
+        return {i: (each.input_shapes.copy(), each.is_allocated) for i, each in self.graphs.items()}
 
     def restore_shapes(self, saved: SavedShapes) -> None:
         """Apply what `save_shapes` returned."""
@@ -226,9 +218,9 @@ class Engine:
         self.lock = threading.RLock()
         if not self.is_closed and (self._may_have_threads or not was_idle):
             self._fork_reset_variables |= self._holds_state()
-            self._native.abandon()
+            self.native.abandon()
             self._needs_build = True
-            for graph in self._graphs.values():
+            for graph in self.graphs.values():
                 graph.forget()
 
     def _build(self) -> list[int]:
@@ -238,22 +230,22 @@ class Engine:
                 "interpreter had threads or was running. Fork before the first run to avoid that."
             )
             self._fork_reset_variables = False
-        for graph in self._graphs.values():
+        for graph in self.graphs.values():
             graph.forget()
-        runtime = self._native.runtime
+        runtime = self.native.runtime
         # By default, tflite-runtime gives a convolution that XNNPACK left a pool of its own.
         pools_by_default = not runtime.is_litert and self.model().has_convolutions
         is_threaded = pools_by_default if self.threads is None else self.threads > 1
         self._may_have_threads = is_threaded or self._has_delegates
         try:
-            idle_delegates = self._native.build(
+            idle_delegates = self.native.build(
                 threads=self.threads, xnnpack=self._xnnpack, cancellable=self._cancellable
             )
         except NativeError as error:
             raise _creation_failure(error, is_litert=runtime.is_litert) from error.__cause__
         try:
             # At the model's own shapes, since XNNPACK is lost if the first allocation fails.
-            self._native.allocate(0)
+            self.native.allocate(0)
         except NativeError as error:
             raise _allocation_failure(error) from error.__cause__
         self._needs_build = False
@@ -261,14 +253,14 @@ class Engine:
 
     def _schedule_build(self) -> None:
         self._needs_build = True
-        for graph in self._graphs.values():
+        for graph in self.graphs.values():
             graph.is_allocated = False
 
     def _holds_state(self) -> bool:
-        return self.model().has_variables and self._native.has_invoked
+        return self.model().has_variables and self.native.has_invoked
 
     def _recover(self, graph: Graph, failure: BaseException) -> None:
-        is_fragile = not self._native.runtime.is_litert and (
+        is_fragile = not self.native.runtime.is_litert and (
             self._xnnpack or isinstance(failure, MemoryError)
         )
         # Resizing back would crash tflite-runtime's XNNPACK, or drop a user's delegate.

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NoReturn
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn, TypeAlias
 
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._model import Model, TensorSpec
+
+# The user's inputs or outputs, each with its index or name.
+Keyed: TypeAlias = Iterable[tuple[Any, Any]]
 
 
 class Entry:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from tflite_wrapper._acceptance import fit_input, infer_input
 from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
 from tflite_wrapper._engine import Engine
-from tflite_wrapper._entry import Entry
+from tflite_wrapper._entry import Entry, Keyed
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import TensorSpec
@@ -42,26 +42,25 @@ def accept_input(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -
     return array
 
 
-def exchange(
-    engine: Engine,
-    entry: Entry,
-    inputs: Iterable[tuple[Any, Any]],
-    outputs: Iterable[tuple[Any, Any]],
-) -> None:
-    """Run, and fill each output that is not None. Both come as pairs of a key and a value."""
-    with engine.lock:
-        graph = engine.graph(entry.subgraph)
-        engine.duration = None
-        duration = engine.run(graph, entry.inputs, inputs, accept_input)
-        for key, target in outputs:
-            if target is not None:
-                spec = entry.outputs[key]
-                try:
-                    copy_out(graph.read(spec), spec, target, engine.advisor)
-                except IllegalArgumentException as error:
-                    error.args = (f"{error}{_other_output_hint(target, graph, entry.outputs)}",)
-                    raise
-        engine.duration = duration
+def exchange(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> None:
+    """Run, and fill each output that is not None."""
+    graph = engine.begin_run(entry.subgraph)
+    specs_and_values = [(entry.inputs[key], value) for key, value in inputs]
+    duration = engine.run(graph, specs_and_values, accept_input)
+    for key, target in outputs:
+        if target is not None:
+            fill_output(engine, entry, entry.outputs[key], target)
+    engine.duration = duration
+
+
+def fill_output(engine: Engine, entry: Entry, spec: TensorSpec, target: object) -> None:
+    """Fill a target after a run. If it is refused, say which output it would fit."""
+    graph = engine.graph(entry.subgraph)
+    try:
+        copy_out(graph.read(spec), spec, target, engine.advisor)
+    except IllegalArgumentException as error:
+        error.args = (f"{error}{_other_output_hint(target, graph, entry.outputs)}",)
+        raise
 
 
 def _changes_a_fixed_dimension(declared: Shape, old: Shape, new: Shape) -> bool:

@@ -46,8 +46,7 @@ def run_fixed(
     """Run without ever resizing, and return all the outputs. `failure` starts an invoke's error."""
     engine = interpreter._engine
     with engine.lock:
-        graph = engine.graph()
-        engine.duration = None
+        graph = engine.begin_run()
         if len(inputs) > len(graph.inputs):
             raise IndexOutOfBoundsException(
                 f"Got {len(inputs)} inputs, but the model has {len(graph.inputs)}."

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from numpy import ndarray
 
 from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
@@ -29,11 +28,11 @@ class Graph:
     """
 
     __slots__ = (
-        "_has_results",
         "_native",
         "_output_shapes",
         "_working_shapes",
         "description",
+        "has_results",
         "index",
         "input_shapes",
         "inputs",
@@ -56,17 +55,8 @@ class Graph:
     def forget(self) -> None:
         """Note that the runtime no longer holds this graph's memory."""
         self.is_allocated = False
-        self._has_results = False
+        self.has_results = False
         self.unset = set(self.inputs)
-
-    def takes_as_is(self, spec: TensorSpec, value: object) -> bool:
-        """Whether `value` is an array that `invoke` can copy straight into the input."""
-        return (
-            type(value) is ndarray
-            and value.dtype is spec.plain_dtype
-            and value.shape == self.input_shapes[spec.position]
-            and value.flags.c_contiguous
-        )
 
     def resize(self, spec: TensorSpec, shape: Shape) -> None:
         """Give an input a new shape, which the next allocation applies."""
@@ -111,7 +101,7 @@ class Graph:
 
     def write(self, spec: TensorSpec, feed: Feed) -> None:
         """Set an input of the allocated graph to a value of its dtype and shape."""
-        array = feed if isinstance(feed, ndarray) else feed()
+        array = feed() if callable(feed) else feed
         try:
             self._native.write(self.index, spec, array)
         except NativeError as error:
@@ -120,30 +110,32 @@ class Graph:
             ) from error.__cause__
         self.unset.discard(spec)
 
-    def invoke(self, writes: Iterable[tuple[TensorSpec, Array]]) -> int:
-        """Run the allocated graph and return its nanoseconds. It takes the `writes` as is."""
-        self._has_results = False
+    def invoke(self) -> int:
+        """Run the allocated graph, whose inputs are all set. Return the nanoseconds it took."""
+        self.has_results = False
         try:
-            duration = self._native.invoke(self.index, writes)
+            duration = self._native.invoke(self.index)
         except NativeError as error:
-            kind = IllegalStateException if self.index else IllegalArgumentException
-            raise kind(
-                f"Internal error: Failed to run on the given Interpreter: {error}"
-            ) from error.__cause__
-        self._has_results = True
+            raise self.invoke_failure(error) from error.__cause__
+        self.has_results = True
         return duration
+
+    def invoke_failure(self, error: NativeError) -> Exception:
+        """Return Java's exception for a failed invoke of this graph."""
+        kind = IllegalStateException if self.index else IllegalArgumentException
+        return kind(f"Internal error: Failed to run on the given Interpreter: {error}")
 
     def shape(self, spec: TensorSpec) -> Shape:
         """Return a tensor's present shape. A dynamic output's is known only after a run."""
         if spec.is_input:
             return self.input_shapes[spec.position]
-        if self._has_results:
+        if self.has_results:
             return self._native.shape(self.index, spec.index)
         return self._output_shapes[spec.position]
 
     def read(self, spec: TensorSpec) -> Array:
         """Return a copy of a tensor: zeros, or empty strings, if nothing has written it."""
-        if (spec in self.unset) if spec.is_input else not self._has_results:
+        if (spec in self.unset) if spec.is_input else not self.has_results:
             return np.full(self.shape(spec), b"" if spec.dtype.hasobject else 0, spec.dtype)
         try:
             return self._native.read(self.index, spec.index, spec.dtype)

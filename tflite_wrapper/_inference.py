@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Collection
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from tflite_wrapper._data_type import JAVA_NAMES, NUMPY_TYPES, DataType, data_type_for
 from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._float_lists import read_float_list
 from tflite_wrapper._shapes import Array, check_size
 from tflite_wrapper._traversal import BYTE_STRINGS, Flattened, flatten, leading_shape
 
@@ -27,6 +29,7 @@ _FITTING_KINDS = {
     DataType.FLOAT32: "f",
     DataType.STRING: "O",
 }
+_LARGE_LIST = 2000  # Values. For fewer, walking the list is faster than describing it to numpy.
 _INT32 = np.iinfo(np.int32)
 
 
@@ -74,6 +77,13 @@ def to_array(value: object, wanted: DataType) -> Array:
         if own_type is not DataType.STRING:
             return np.asarray(value)
         value = value.tolist()
+    elif type(value) is list and dtype.kind == "f":
+        check_size(shape := leading_shape(value), dtype.itemsize)
+        if (
+            math.prod(shape) >= _LARGE_LIST
+            and (floats := read_float_list(value, shape)) is not None
+        ):
+            return _narrow(floats, dtype)
     flat = flatten(value, dtype)
     data_type = _resolve(value, flat, wanted)
     if data_type is DataType.STRING:
@@ -134,6 +144,10 @@ def _pack(items: list[Any], dtype: np.dtype[Any]) -> Array:
         lowest, highest = _int_range(dtype)
         if int(wide.min()) < lowest or int(wide.max()) > highest:
             raise _out_of_range(items, dtype)
+    return _narrow(wide, dtype)
+
+
+def _narrow(wide: Array, dtype: np.dtype[Any]) -> Array:
     with np.errstate(over="ignore"):  # As with Java's cast, too large a float becomes infinite.
         return wide.astype(dtype)
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from typing import NoReturn
 
-from tflite_wrapper._arguments import NO_INPUTS, input_list_problem, position_of
+from tflite_wrapper._arguments import NO_INPUTS, check_input_list, position_of
 from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._engine import Engine, SavedShapes
 from tflite_wrapper._entry import Entry, main_entry, signature_entry
@@ -17,11 +16,11 @@ from tflite_wrapper._inference import type_name
 from tflite_wrapper._model import ModelSource, read_model
 from tflite_wrapper._native import is_runtime_delegate
 from tflite_wrapper._options import Options
+from tflite_wrapper._shortcut import run_as_is
 from tflite_wrapper._signature_runner import SignatureRunner
 from tflite_wrapper._startup import start_engine
 from tflite_wrapper._tensor import LiveTensor, Tensor
 
-_MAPS = (dict, Mapping)  # Checking for a dict first is much faster.
 _UNKNOWN_NAME = (
     "Input error: '{name}' is not a valid name for any {role}. "
     "Names of {role}s and their indexes are {positions}"
@@ -44,7 +43,10 @@ class InterpreterApi(Closeable):
 
     def run(self, input: object, output: object) -> None:
         """Run the model on its first input, and fill `output` with its first output."""
-        exchange(self._engine, self._main, ((0, input),), ((0, output),))
+        engine, inputs, outputs = self._engine, ((0, input),), ((0, output),)
+        with engine.lock:
+            if not run_as_is(engine, self._main, inputs, outputs):
+                exchange(engine, self._main, inputs, outputs)
 
     def runForMultipleInputsOutputs(
         self, inputs: Sequence[object], outputs: Mapping[int, object]
@@ -53,11 +55,13 @@ class InterpreterApi(Closeable):
 
         An array or scalar of another shape resizes its input. A buffer never does.
         """
-        if problem := input_list_problem(inputs):
-            self._refuse(problem)
-        if not isinstance(outputs, _MAPS):
-            self._refuse(_outputs_problem(outputs))
-        exchange(self._engine, self._main, enumerate(inputs), outputs.items())
+        engine = self._engine
+        with engine.lock:
+            engine.begin_run()
+            check_input_list(inputs)
+            _check_outputs(outputs)
+            if not run_as_is(engine, self._main, enumerate(inputs), outputs.items()):
+                exchange(engine, self._main, enumerate(inputs), outputs.items())
 
     def runSignature(
         self,
@@ -66,15 +70,25 @@ class InterpreterApi(Closeable):
         signatureKey: str | None = None,
     ) -> None:
         """Run a signature on named inputs. The key may be left out if there is only one."""
-        entry = self._signatures.get(signatureKey)
-        if entry is None:
-            self._engine.duration = None
+        engine = self._engine
+        with engine.lock:
+            entry = self._signatures.get(signatureKey)
+            are_dicts = type(inputs) is type(outputs) is dict
+            if (
+                are_dicts
+                and inputs
+                and entry
+                and run_as_is(engine, entry, inputs.items(), outputs.items())
+            ):
+                return
+            engine.begin_run()
             entry = self._signature(signatureKey)
-        if not isinstance(inputs, _MAPS) or (not inputs and entry.inputs):
-            self._refuse(f"{NO_INPUTS} Pass a dict with the keys {list(entry.inputs)}.")
-        if not isinstance(outputs, _MAPS):
-            self._refuse(_outputs_problem(outputs))
-        exchange(self._engine, entry, inputs.items(), outputs.items())
+            if not isinstance(inputs, Mapping) or (entry.inputs and not inputs):
+                raise IllegalArgumentException(
+                    f"{NO_INPUTS} Pass a dict with the keys {list(entry.inputs)}."
+                )
+            _check_outputs(outputs)
+            exchange(engine, entry, inputs.items(), outputs.items())
 
     def resizeInput(self, idx: int, dims: Iterable[int], strict: bool = False) -> None:
         """Give an input new dimensions. If `strict`, only those declared as -1 may change."""
@@ -157,12 +171,6 @@ class InterpreterApi(Closeable):
                 self._signatures[key] = signature_entry(model, key)
             return self._signatures[key]
 
-    def _refuse(self, problem: str) -> NoReturn:
-        with self._engine.lock:
-            self._engine.model()
-            self._engine.duration = None
-        raise IllegalArgumentException(problem)
-
     Options = Options
 
 
@@ -244,6 +252,7 @@ class InterpreterFactory:
         return InterpreterApi.create(model, options)
 
 
-def _outputs_problem(outputs: object) -> str:
-    found = "" if outputs is None else f" Pass a dict, not a {type_name(outputs)}."
-    return f"Input error: Outputs should not be null.{found}"
+def _check_outputs(outputs: object) -> None:
+    if not isinstance(outputs, (dict, Mapping)):  # A dict is found much faster.
+        found = "" if outputs is None else f" Pass a dict, not a {type_name(outputs)}."
+        raise IllegalArgumentException(f"Input error: Outputs should not be null.{found}")

@@ -15,7 +15,6 @@ from time import perf_counter_ns
 from typing import Any
 
 import numpy as np
-from numpy import asarray
 
 from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._plugin import Plugin
@@ -24,7 +23,7 @@ from tflite_wrapper._shapes import Array, Shape
 
 _CANCELLED = "Client requested cancel during Invoke()"
 _SET_CANCELLATION_FUNCTION = "_ZN6tflite4impl11Interpreter23SetCancellationFunctionEPvPFbS2_E"
-_FAILURES = (RuntimeError, ValueError, MemoryError)
+FAILURES = (RuntimeError, ValueError, MemoryError)
 
 
 class NativeError(Exception):
@@ -43,14 +42,20 @@ def is_runtime_delegate(candidate: object) -> bool:
 class NativeInterpreter:
     """A native interpreter that can be discarded and built again. The caller holds a lock."""
 
+    _stock: Any
+    _wrapper: Any
+    _error_log: str
+    has_invoked: bool
+    # The wrapper's own unguarded methods, which raise FAILURES.
+    bare_set: Any  # (tensor index, array, subgraph)
+    bare_invoke: Any  # (subgraph)
+    bare_get: Any  # (tensor index, subgraph), returning a copy
+
     def __init__(self, runtime: Runtime, content: bytes, delegates: Sequence[Any]) -> None:
         self.runtime = runtime
-        self.has_invoked = False
         self.cancel_flag = bytearray(2)  # A C string whose length says whether to cancel.
         self._content = content
-        self._stock: Any = None
-        self._wrapper: Any = None
-        self._error_log = ""
+        self._discard()
         self._delegates = list(delegates)
         # The garbage collector finalises a cycle in any order, and could destroy a delegate
         # before its user. A reference that the collector cannot see prevents that.
@@ -70,9 +75,12 @@ class NativeInterpreter:
                 num_threads=threads,
                 experimental_op_resolver_type=module.OpResolverType[resolver],
             )
-        except _FAILURES as error:
-            raise self._failure(error) from error
+        except FAILURES as error:
+            raise self.failure(error) from error
         self._wrapper = self._stock._interpreter
+        self.bare_set = self._wrapper.SetTensor
+        self.bare_invoke = self._wrapper.Invoke
+        self.bare_get = self._wrapper.GetTensor
         if cancellable and not self.runtime.is_litert:
             self._check_flag_between_ops()
         return [i for i in range(len(self._delegates)) if not self._apply_delegate(i)]
@@ -102,8 +110,8 @@ class NativeInterpreter:
                     self._wrapper.ResizeInputTensor(index, dims, False, subgraph)
             # -1 is the first subgraph too, but with 0 tflite-runtime would skip XNNPACK.
             self._wrapper.AllocateTensors(subgraph or -1)
-        except _FAILURES as error:
-            raise self._failure(error) from error
+        except FAILURES as error:
+            raise self.failure(error) from error
 
     def shape(self, subgraph: int, index: int) -> Shape:
         """Return a tensor's present shape."""
@@ -111,50 +119,46 @@ class NativeInterpreter:
 
     def write(self, subgraph: int, spec: TensorSpec, array: Array) -> None:
         """Copy any array of the input's own dtype and shape into it."""
-        is_text = array.dtype.hasobject
-        if is_text and not array.ndim:
+        if array.dtype.hasobject and not array.ndim:
             # SetTensor stores a scalar array's raw memory, which here would be a pointer.
             array = np.ndarray((), f"S{len(array.item())}", array.item())
         try:
-            if is_text or not array.ndim:
-                self._wrapper.SetTensor(spec.index, array, subgraph)
-            elif array.size:
-                # SetTensor would copy strided data twice, and tflite-runtime's refuses uint16.
+            if array.dtype != np.uint16 or not array.ndim:
+                self.bare_set(spec.index, array, subgraph)
+            elif array.size:  # tflite-runtime's SetTensor refuses uint16.
                 self._wrapper.tensor(None, spec.index, subgraph)[...] = array
-        except _FAILURES as error:
-            raise self._failure(error) from error
+        except FAILURES as error:
+            raise self.failure(error) from error
 
-    def invoke(self, subgraph: int, writes: Iterable[tuple[TensorSpec, Array]]) -> int:
-        """Set inputs from plain arrays, run, and return the nanoseconds that running took."""
+    def invoke(self, subgraph: int) -> int:
+        """Run the subgraph, and return how many nanoseconds that took."""
+        if self.cancel_flag[0]:
+            raise NativeError(_CANCELLED)
+        self.has_invoked = True
         try:
-            for spec, array in writes:
-                self._wrapper.SetTensor(spec.index, array, subgraph)
-            if self.cancel_flag[0]:
-                raise NativeError(_CANCELLED)
-            self.has_invoked = True
             start = perf_counter_ns()
-            self._wrapper.Invoke(subgraph)
+            self.bare_invoke(subgraph)
             return perf_counter_ns() - start
-        except _FAILURES as error:
-            raise self._failure(error) from error
+        except FAILURES as error:
+            raise self.failure(error) from error
 
     def read(self, subgraph: int, index: int, dtype: np.dtype[Any]) -> Array:
         """Return a copy of a tensor that has been written."""
         try:
             # GetTensor refuses an empty tensor of numbers, and may crash on one of strings.
             if not dtype.hasobject or 0 not in self.shape(subgraph, index):
-                return asarray(self._wrapper.GetTensor(index, subgraph))
+                return np.asarray(self.bare_get(index, subgraph))
         except ValueError as error:
             if 0 not in self.shape(subgraph, index):
-                raise self._failure(error) from error
+                raise self.failure(error) from error
         return np.empty(self.shape(subgraph, index), dtype)
 
     def reset_variable_tensors(self) -> None:
         """Zero the variable tensors. Every subgraph that has any must be allocated."""
         try:
             self._wrapper.ResetVariableTensors()
-        except _FAILURES as error:
-            raise self._failure(error) from error
+        except FAILURES as error:
+            raise self.failure(error) from error
 
     def set_threads(self, threads: int | None) -> None:
         """Set the threads of the built-in kernels. XNNPACK keeps the pool that it has."""
@@ -164,8 +168,19 @@ class NativeInterpreter:
         """Return the runtime's own descriptions of the inputs and of the outputs."""
         return self._stock.get_input_details(), self._stock.get_output_details()
 
+    def failure(self, error: Exception) -> NativeError:
+        """Translate one of the FAILURES."""
+        text = str(error)
+        if isinstance(error, MemoryError):
+            text = "Out of memory."
+        elif isinstance(error, RuntimeError):
+            # The runtime never clears its log, so each text starts with all the earlier ones.
+            text, self._error_log = text.removeprefix(self._error_log), text
+            error.args = (text,)
+        return NativeError(text.strip())
+
     def _discard(self) -> None:
-        self._wrapper = None
+        self.bare_set = self.bare_invoke = self.bare_get = self._wrapper = None
         self._stock = None
         self._error_log = ""
         self.has_invoked = False
@@ -174,8 +189,8 @@ class NativeInterpreter:
         nodes = self._wrapper.NumNodes()
         try:
             self._wrapper.ModifyGraphWithDelegate(_pointer_of(self._delegates[position]))
-        except _FAILURES as error:
-            raise DelegateError(*self._failure(error).args) from error
+        except FAILURES as error:
+            raise DelegateError(*self.failure(error).args) from error
         return bool(self._wrapper.NumNodes() > nodes)  # Each part that it takes becomes a node.
 
     def _check_flag_between_ops(self) -> None:
@@ -185,16 +200,6 @@ class NativeInterpreter:
             install.argtypes, install.restype = [ctypes.c_void_p] * 3, None
             flag = ctypes.addressof(ctypes.c_char.from_buffer(self.cancel_flag))
             install(self._wrapper.interpreter(), flag, ctypes.CDLL(None).strlen)
-
-    def _failure(self, error: Exception) -> NativeError:
-        text = str(error)
-        if isinstance(error, MemoryError):
-            text = "Out of memory."
-        elif isinstance(error, RuntimeError):
-            # The runtime never clears its log, so each text starts with all the earlier ones.
-            text, self._error_log = text.removeprefix(self._error_log), text
-            error.args = (text,)
-        return NativeError(text.strip())
 
 
 def _pointer_of(delegate: Any) -> int:

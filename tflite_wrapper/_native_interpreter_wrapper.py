@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from tflite_wrapper._acceptance import fit_input, infer_input
-from tflite_wrapper._arguments import input_list_problem, position_of, spec_at
+from tflite_wrapper._arguments import check_input_list, position_of, spec_at
 from tflite_wrapper._buffer_inputs import feed_nio, feed_raw, is_buffer_for
 from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._data_type import DataType
 from tflite_wrapper._engine import Engine, SavedShapes
+from tflite_wrapper._entry import main_entry
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._inference import java_type_of, unresolvable
 from tflite_wrapper._model import ModelSource, TensorSpec, read_model
 from tflite_wrapper._raw import RAW_BUFFERS
 from tflite_wrapper._shapes import Shape
+from tflite_wrapper._shortcut import run_as_is
 from tflite_wrapper._tensor import ResultTensor, Tensor
 from tflite_wrapper._traversal import flatten, is_array, leading_shape
 from tflite_wrapper._warnings import Advisor
@@ -41,7 +43,7 @@ class NativeInterpreterWrapper(Closeable):
     [1, 3]
     """
 
-    __slots__ = ("_engine",)
+    __slots__ = ("_engine", "_main")
 
     def __init__(self, model: ModelSource, numThreads: int = -1) -> None:
         try:
@@ -52,27 +54,19 @@ class NativeInterpreterWrapper(Closeable):
             raise IllegalArgumentException(
                 f"Internal error: Cannot create interpreter: {reason}"
             ) from error.__cause__
+        self._main = main_entry(self._engine.model())
 
     def run(self, inputs: Sequence[object]) -> list[Tensor]:
         """Run the model on one value for each input, and return all its outputs."""
-        engine = self._engine
+        engine, main = self._engine, self._main
         with engine.lock:
-            graph = engine.graph(0, _invalid_handle)
-            engine.duration = None
-            if problem := input_list_problem(inputs):
-                raise IllegalArgumentException(problem)
-            if len(inputs) != len(graph.inputs):
-                raise IllegalArgumentException(
-                    f"Input error: Expected num of inputs is {len(graph.inputs)} but got "
-                    f"{len(inputs)}. Pass a list with one value for each input."
-                )
-            duration = engine.run(graph, graph.inputs, enumerate(inputs), _accept)
+            is_complete = type(inputs) is list and len(inputs) == len(main.inputs)
+            if not (is_complete and run_as_is(engine, main, enumerate(inputs), ())):
+                self._check_and_run(inputs)
+            graph = engine.graphs[0]
             outputs: list[Tensor] = []
             for spec in graph.outputs:
                 outputs.append(ResultTensor(spec, graph.read(spec), engine.advisor))
-            if not outputs:
-                raise IllegalStateException("Internal error: Interpreter has no outputs.")
-            engine.duration = duration
             return outputs
 
     def resizeInput(self, idx: int, dims: Iterable[int]) -> None:
@@ -180,6 +174,19 @@ class NativeInterpreterWrapper(Closeable):
 
     def __repr__(self) -> str:
         return f"<NativeInterpreterWrapper {self._engine}>"
+
+    def _check_and_run(self, inputs: Sequence[object]) -> None:
+        graph = self._engine.begin_run(0, _invalid_handle)
+        check_input_list(inputs)
+        if len(inputs) != len(graph.inputs):
+            raise IllegalArgumentException(
+                f"Input error: Expected num of inputs is {len(graph.inputs)} but got "
+                f"{len(inputs)}. Pass a list with one value for each input."
+            )
+        if not graph.outputs:
+            raise IllegalStateException("Internal error: Interpreter has no outputs.")
+        pairs = zip(graph.inputs, inputs, strict=True)
+        self._engine.duration = self._engine.run(graph, pairs, _accept)
 
     def _graph(self) -> Graph:
         return self._engine.graph(0, _invalid_handle)

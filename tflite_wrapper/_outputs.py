@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy import ndarray
 
 from tflite_wrapper._acceptance import check_type
 from tflite_wrapper._errors import (
@@ -40,14 +39,7 @@ def decoded(values: Array) -> Array:
 
 def copy_out(values: Array, spec: TensorSpec, target: Any, advisor: Advisor) -> None:
     """Fill `target` with a tensor's values. A refused target is left as it was."""
-    if (
-        type(target) is ndarray
-        and target.dtype is spec.plain_dtype
-        and target.shape == values.shape
-        and target.flags.writeable
-    ):
-        target[...] = values  # The usual case, without the cost of the checks below.
-    elif isinstance(target, Buffer):
+    if isinstance(target, Buffer):
         _put(values, spec, target, advisor)
     elif isinstance(target, RAW_BUFFERS):
         _overwrite(values, spec, target)

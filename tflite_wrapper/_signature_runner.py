@@ -85,7 +85,7 @@ class SignatureRunner:
     def invokeWithInputs(self, inputs: Mapping[str, object]) -> None:
         """Copy each input's bytes in, and run. Inputs that are left out keep their data."""
         with _calling(self._engine, Code.FAILED_TO_INVOKE, _NOT_INVOKED):
-            self._engine.duration = None
+            self._engine.begin_run()
             if not isinstance(inputs, Mapping):
                 raise IllegalArgumentException(f"Pass a dict with the keys {self.inputs}.")
             feeds = []
@@ -97,7 +97,7 @@ class SignatureRunner:
     def __call__(self, /, **inputs: object) -> dict[str, Array]:
         """Run on a value for every input, resizing as needed, and return all the outputs."""
         with _calling(self._engine, Code.FAILED_TO_INVOKE, _NOT_INVOKED):
-            self._engine.duration = None
+            self._engine.begin_run()
             graph, feeds = self._graph(), []
             for name, value in inputs.items():
                 spec = self._spec(self._signature.inputs, name, "input")
