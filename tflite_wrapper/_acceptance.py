@@ -10,8 +10,8 @@ import numpy as np
 from tflite_wrapper._data_type import JAVA_NAMES, DataType, data_type_for
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._inference import to_array, type_name, unresolvable
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._shapes import Array
+from tflite_wrapper._subgraph import TensorSpec
 
 # Words a type mismatch, from the user's value, its type and the tensor.
 MismatchText: TypeAlias = Callable[[object, DataType, TensorSpec], str]

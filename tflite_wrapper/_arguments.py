@@ -8,7 +8,7 @@ import numpy as np
 
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._inference import type_name
-from tflite_wrapper._model import TensorSpec
+from tflite_wrapper._subgraph import TensorSpec
 
 NO_INPUTS = "Input error: Inputs should not be null or empty."
 

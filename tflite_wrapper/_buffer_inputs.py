@@ -18,9 +18,9 @@ from tflite_wrapper._acceptance import (
 )
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._graph import Feed, Graph
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._raw import RAW_BUFFERS, from_raw_bytes, raw_bytes, size_hint
 from tflite_wrapper._shapes import Array, Shape
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._traversal import BYTE_STRINGS
 from tflite_wrapper._warnings import Advisor
 from tflite_wrapper.nio import Buffer, ByteBuffer, ByteOrder

@@ -12,10 +12,11 @@ from typing import Any, TypeAlias
 
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._graph import Feed, Graph
-from tflite_wrapper._model import Model, TensorSpec
+from tflite_wrapper._model import Model
 from tflite_wrapper._native import DelegateError, NativeError, NativeInterpreter
 from tflite_wrapper._runtime import load_runtime
 from tflite_wrapper._shapes import Shape
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._warnings import Advisor, warn
 
 # A face's rule for an input. It changes nothing, so a refusal leaves all as it was.

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
 from tflite_wrapper._errors import IllegalArgumentException
-from tflite_wrapper._model import Model, TensorSpec
+from tflite_wrapper._model import Model
+from tflite_wrapper._subgraph import TensorSpec
 
 # The user's inputs or outputs, each with its index or name.
 Keyed: TypeAlias = Iterable[tuple[Any, Any]]

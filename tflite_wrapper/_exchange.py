@@ -11,9 +11,9 @@ from tflite_wrapper._engine import Engine
 from tflite_wrapper._entry import Entry, Keyed
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._graph import Feed, Graph
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._outputs import check_array_target, copy_out
 from tflite_wrapper._shapes import Shape
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._traversal import is_array
 from tflite_wrapper._warnings import Advisor
 from tflite_wrapper.nio import Buffer

@@ -13,9 +13,9 @@ from tflite_wrapper._errors import (
 )
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._interpreter import Interpreter
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._options import Options
 from tflite_wrapper._shapes import Array
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._warnings import Advisor
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
-from tflite_wrapper._model import Subgraph, TensorSpec
 from tflite_wrapper._native import NativeError, NativeInterpreter
 from tflite_wrapper._shape_guards import check_after_allocating, check_before_allocating
 from tflite_wrapper._shapes import Array, Shape, check_size, to_shape
+from tflite_wrapper._subgraph import Subgraph, TensorSpec
 
 # An input's checked value: an array of its dtype, which may resize it, or a function that
 # reads a buffer once nothing can refuse the run any more.

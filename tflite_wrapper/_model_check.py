@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._flatbuffer import Layout, MalformedError, Table, Text, Union, Vector
+
+_T = TypeVar("_T")
 
 _IDENTIFIER = b"TFL3"
 _LOOKALIKES = {
@@ -63,6 +70,33 @@ def verified_root(content: bytes) -> Table:
     root = Table(content)
     root.verify(_MODEL)
     return root
+
+
+def invalid_file(path: str) -> str:
+    """Return the start of Java's message for a file that is no model."""
+    return f"Contents of {path} does not encode a valid TensorFlow Lite model"
+
+
+@contextmanager
+def refusing_malformed(path: str | None = None) -> Iterator[None]:
+    """Turn `MalformedError` into Java's error for a bad buffer, or for a bad file at `path`."""
+    try:
+        yield
+    except MalformedError as error:
+        if path is None:
+            verdict = "ByteBuffer is not a valid TensorFlow Lite model flatbuffer"
+        else:
+            verdict = invalid_file(path)
+        raise IllegalArgumentException(
+            f"{verdict}: The model is not a valid Flatbuffer file, as {error}."
+        ) from None
+
+
+def pick(items: Sequence[_T], index: int, what: str) -> _T:
+    """Follow an index that the model holds, which may be damaged."""
+    if not 0 <= index < len(items):
+        raise MalformedError(f"it refers to {what} {index}, but has {len(items)}")
+    return items[index]
 
 
 def _describe_stranger(content: bytes) -> str:

@@ -11,19 +11,25 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterable, Sequence
+from functools import cache
 from time import perf_counter_ns
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from tflite_wrapper._model import TensorSpec
-from tflite_wrapper._plugin import Plugin
+from tflite_wrapper._plugin import Plugin, open_library
 from tflite_wrapper._runtime import Runtime
 from tflite_wrapper._shapes import Array, Shape
+from tflite_wrapper._subgraph import TensorSpec
 
 _CANCELLED = "Client requested cancel during Invoke()"
 _SET_CANCELLATION_FUNCTION = "_ZN6tflite4impl11Interpreter23SetCancellationFunctionEPvPFbS2_E"
 FAILURES = (RuntimeError, ValueError, MemoryError)
+_INCREF, _DECREF = (
+    ctypes.PYFUNCTYPE(None, ctypes.py_object)((name, ctypes.pythonapi))
+    for name in ("Py_IncRef", "Py_DecRef")
+)
 
 
 class NativeError(Exception):
@@ -59,10 +65,8 @@ class NativeInterpreter:
         self._delegates = list(delegates)
         # The garbage collector finalises a cycle in any order, and could destroy a delegate
         # before its user. A reference that the collector cannot see prevents that.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._delegates))
-        self._unpin: Any = ctypes.PYFUNCTYPE(None, ctypes.py_object)(
-            ("Py_DecRef", ctypes.pythonapi)
-        )
+        _INCREF(self._delegates)
+        self._unpin: Any = _DECREF
 
     def build(self, *, threads: int | None, xnnpack: bool, cancellable: bool) -> list[int]:
         """Create the interpreter anew. Return the positions of the delegates that took no op."""
@@ -70,7 +74,7 @@ class NativeInterpreter:
         module = self.runtime.module
         resolver = "AUTO" if xnnpack else "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
         try:
-            self._stock = module.Interpreter(
+            self._stock = _stock_class(module)(
                 model_content=self._content,
                 num_threads=threads,
                 experimental_op_resolver_type=module.OpResolverType[resolver],
@@ -88,7 +92,7 @@ class NativeInterpreter:
     def abandon(self) -> None:
         """Leak the interpreter: after a fork, its destructor would wait for absent threads."""
         leaked = (self._stock, self._delegates.copy(), self.cancel_flag)
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(leaked))
+        _INCREF(leaked)
         self._discard()
 
     def close(self) -> None:
@@ -123,9 +127,10 @@ class NativeInterpreter:
             # SetTensor stores a scalar array's raw memory, which here would be a pointer.
             array = np.ndarray((), f"S{len(array.item())}", array.item())
         try:
-            if array.dtype != np.uint16 or not array.ndim:
+            if array.dtype.hasobject or not array.ndim:
                 self.bare_set(spec.index, array, subgraph)
-            elif array.size:  # tflite-runtime's SetTensor refuses uint16.
+            elif array.size:
+                # SetTensor copies read-only or strided data twice, and may refuse uint16.
                 self._wrapper.tensor(None, spec.index, subgraph)[...] = array
         except FAILURES as error:
             raise self.failure(error) from error
@@ -195,11 +200,17 @@ class NativeInterpreter:
 
     def _check_flag_between_ops(self) -> None:
         # Only tflite-runtime exports this. libc's strlen is the callback, as it needs no GIL.
-        library = ctypes.CDLL(self.runtime.module._interpreter_wrapper.__file__)
+        library = open_library(self.runtime.module._interpreter_wrapper.__file__)
         if install := getattr(library, _SET_CANCELLATION_FUNCTION, None):
             install.argtypes, install.restype = [ctypes.c_void_p] * 3, None
             flag = ctypes.addressof(ctypes.c_char.from_buffer(self.cancel_flag))
-            install(self._wrapper.interpreter(), flag, ctypes.CDLL(None).strlen)
+            install(self._wrapper.interpreter(), flag, open_library(None).strlen)
+
+
+@cache
+def _stock_class(module: ModuleType) -> type:
+    # Its constructor lists the signatures, which we don't need and tflite-runtime leaks.
+    return type("Interpreter", (module.Interpreter,), {"get_signature_list": lambda _: {}})
 
 
 def _pointer_of(delegate: Any) -> int:

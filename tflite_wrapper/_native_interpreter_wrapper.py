@@ -18,10 +18,11 @@ from tflite_wrapper._entry import main_entry
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._inference import java_type_of, unresolvable
-from tflite_wrapper._model import ModelSource, TensorSpec, read_model
+from tflite_wrapper._model import ModelSource, read_model
 from tflite_wrapper._raw import RAW_BUFFERS
 from tflite_wrapper._shapes import Shape
 from tflite_wrapper._shortcut import run_as_is
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._tensor import ResultTensor, Tensor
 from tflite_wrapper._traversal import flatten, is_array, leading_shape
 from tflite_wrapper._warnings import Advisor

@@ -16,9 +16,9 @@ from tflite_wrapper._errors import (
     ReadOnlyBufferException,
 )
 from tflite_wrapper._inference import type_name, unresolvable
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._raw import RAW_BUFFERS, raw_bytes, size_hint
 from tflite_wrapper._shapes import Array, Shape
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._traversal import (
     BYTE_STRINGS,
     LISTS,

@@ -7,12 +7,16 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from tflite_wrapper._errors import IllegalArgumentException
 
 _ReportError = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 _Strings = ctypes.POINTER(ctypes.c_char_p)
+
+# Each CDLL makes a class of its own, which only the garbage collector could free.
+open_library = cache(ctypes.CDLL)
 
 
 class LibraryNotLoaded(IllegalArgumentException, OSError):
@@ -27,7 +31,7 @@ class Plugin:
     def __init__(self, library: str, options: Mapping[str, str]) -> None:
         failure = f"Failed to load delegate from {library}"
         try:
-            exports = ctypes.CDLL(library)
+            exports = open_library(library)
             create = exports.tflite_plugin_create_delegate
             self._destroy: Any = exports.tflite_plugin_destroy_delegate
         except OSError as error:

@@ -11,8 +11,8 @@ import numpy as np
 
 from tflite_wrapper._data_type import DataType
 from tflite_wrapper._errors import IllegalArgumentException
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._shapes import Array, Shape
+from tflite_wrapper._subgraph import TensorSpec
 
 # Python's own buffers count as direct and native-order.
 RAW_BUFFERS = (bytes, bytearray, memoryview, mmap.mmap)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from tflite_wrapper._errors import IllegalArgumentException
-from tflite_wrapper._model import OpCode, Subgraph
 from tflite_wrapper._native import NativeError
 from tflite_wrapper._shapes import Shape, check_size
+from tflite_wrapper._subgraph import OpCode, Subgraph
 
 _WINDOW_OPS = (
     OpCode.AVERAGE_POOL_2D,

@@ -19,6 +19,8 @@ from tflite_wrapper._native import FAILURES
 from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio import ByteBuffer, ByteOrder
 
+_SMALL = 4096  # Bytes. The quicker call may copy them twice, which below this costs nothing.
+
 
 def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bool:
     """Do what `exchange` does, if each input is just like its tensor. The caller holds the lock.
@@ -42,7 +44,10 @@ def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bo
             value = ndarray(shape, spec.dtype, data)
         elif value.dtype is not spec.plain_dtype or value.shape != shape:
             return False
-        native.bare_set(spec.index, value, subgraph)
+        if value.nbytes < _SMALL:
+            native.bare_set(spec.index, value, subgraph)
+        else:
+            graph.write(spec, value)
 
     engine.duration = None
     try:

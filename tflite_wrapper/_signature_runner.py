@@ -10,11 +10,11 @@ from tflite_wrapper._engine import Engine
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._exchange import accept_input
 from tflite_wrapper._graph import Feed, Graph
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._raw import raw_bytes
 from tflite_wrapper._shapes import Array, Shape, to_shape
 from tflite_wrapper._signature_errors import ClosedRunnerError, SignatureRunnerError
 from tflite_wrapper._signature_errors import SignatureRunnerErrorCode as Code
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._tensor import LiveTensor
 
 _NOT_ALLOCATED = "Failed to allocate memory for tensors."

@@ -13,10 +13,10 @@ from tflite_wrapper._data_type import DataType
 from tflite_wrapper._engine import Engine
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._graph import Graph
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._outputs import copy_out, decoded
 from tflite_wrapper._raw import raw_bytes
 from tflite_wrapper._shapes import Array, Shape
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._warnings import Advisor
 from tflite_wrapper.nio import ByteBuffer
 

@@ -11,9 +11,9 @@ import numpy as np
 from tflite_wrapper._acceptance import fit_input, infer_input
 from tflite_wrapper._buffer_inputs import check_byte_count
 from tflite_wrapper._errors import IllegalArgumentException
-from tflite_wrapper._model import TensorSpec
 from tflite_wrapper._raw import from_raw_bytes, raw_bytes
 from tflite_wrapper._shapes import Array
+from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._tensor import Tensor
 
 

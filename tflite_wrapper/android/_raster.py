@@ -20,7 +20,8 @@ _Coordinates: TypeAlias = NDArray[np.float32]
 """One value for each pixel of a band, or a single row or column that broadcasts to that."""
 
 # Working in bands bounds the float temporaries, which take 16 times the memory of their pixels.
-_PIXELS_PER_BAND = 2**16
+# Much larger ones leave the cache, and malloc hands them back to the system after every call.
+_PIXELS_PER_BAND = 2**14
 
 
 def transformed(source: Pixels, area: Rect, affine: Affine, *, bilinear: bool) -> Pixels:

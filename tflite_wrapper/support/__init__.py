@@ -5,6 +5,7 @@ from tflite_wrapper._extras import require_android_extra
 require_android_extra()
 
 # ruff: noqa: E402
+from tflite_wrapper._subgraph import TensorType
 from tflite_wrapper.support._color_space import ColorSpaceType
 from tflite_wrapper.support._file_util import FileUtil
 from tflite_wrapper.support._image_ops import (
@@ -23,7 +24,7 @@ from tflite_wrapper.support._metadata import (
     SubGraphMetadata,
     TensorMetadata,
 )
-from tflite_wrapper.support._metadata_extractor import MetadataExtractor, TensorType
+from tflite_wrapper.support._metadata_extractor import MetadataExtractor
 from tflite_wrapper.support._operators import ImageOperator, TensorOperator
 from tflite_wrapper.support._processors import ImageProcessor, TensorProcessor
 from tflite_wrapper.support._tensor_audio import TensorAudio

@@ -2,39 +2,19 @@
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Sequence
 from typing import IO
 
 from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
-from tflite_wrapper._model import Model, TensorSpec
+from tflite_wrapper._model import Model
 from tflite_wrapper._raw import RAW_BUFFERS
+from tflite_wrapper._subgraph import TensorSpec, TensorType
 from tflite_wrapper._tensor import QuantizationParams
 from tflite_wrapper.nio import ByteBuffer
 from tflite_wrapper.support._checks import check_instance
 from tflite_wrapper.support._metadata import ModelMetadata, SubGraphMetadata, TensorMetadata
 from tflite_wrapper.support._packed_files import open_packed, packed_names
-
-
-class TensorType(enum.IntEnum):
-    """The schema's numbers for the types of tensors, which are not `DataType`'s."""
-
-    FLOAT32 = 0
-    FLOAT16 = 1
-    INT32 = 2
-    UINT8 = 3
-    INT64 = 4
-    STRING = 5
-    BOOL = 6
-    INT16 = 7
-    COMPLEX64 = 8
-    INT8 = 9
-    FLOAT64 = 10
-    COMPLEX128 = 11
-    UINT64 = 12
-    UINT32 = 15
-    UINT16 = 16
 
 
 class MetadataExtractor:
