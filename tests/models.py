@@ -206,7 +206,7 @@ def tail():
     """x[1:], which is rightly empty for one value."""
     graph = new_graph()
     bounds = [graph.constant(np.int32([each])) for each in (1, -1)]
-    graph.op("SLICE", [graph.input("x", (4,)), *bounds], [graph.output("y", (3,))])
+    graph.op("SLICE", [graph.input("x", (-1,)), *bounds], [graph.output("y", (-1,))])
     return graph.build()
 
 

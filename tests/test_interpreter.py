@@ -74,9 +74,11 @@ def test_inputs_that_are_left_out_keep_their_values():
         ([np.zeros((0, 4), "f")], {}, "Array lengths cannot be 0."),
         ([[[1, 2]]], {}, "tensor with type FLOAT32 and a Java object of type list (which is comp"),
         ([IntBuffer.allocate(4)], {}, "compatible with the TensorFlowLite type INT32"),
+        ([bytes(32)], {}, "with 16 bytes from a Java Buffer with 32 bytes."),
         ([direct(32)], {}, "tensor (x) with 16 bytes from a Java Buffer with 32 bytes."),
         ([X], {0: direct(15)}, "tensor (y) with 16 bytes to a Java Buffer with 15 bytes."),
         ([X], {0: LongBuffer.allocate(4)}, "compatible with the TensorFlowLite type INT64"),
+        ([X], {0: np.broadcast_to(X, (1, 4))}, "read-only"),
         ([X], {0: X[0].copy()}, "with shape [1, 4] to a Java object with shape [4]."),
     ],
 )

@@ -54,8 +54,9 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_run_every_form_of_input_equals_the_bare_runtime(runtime, wrapper, form):
-    (output,) = wrapper.run([FORMS[form](IMAGE)])
-    assert_bit_equal(output, run_bare(runtime, models.double(IMAGE.shape), [IMAGE])[0])
+    for image in (IMAGE, -IMAGE):  # The second run may take the shortcut.
+        (output,) = wrapper.run([FORMS[form](image)])
+        assert_bit_equal(output, run_bare(runtime, models.double(IMAGE.shape), [image])[0])
 
 
 @pytest.mark.parametrize(

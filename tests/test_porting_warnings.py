@@ -24,7 +24,9 @@ NATIVE = ByteOrder.nativeOrder()
 
 @pytest.fixture
 def echo(runtime):
-    return Interpreter(models.identity())
+    interpreter = Interpreter(models.identity())
+    interpreter.run(X, None)  # Later runs may take the shortcut, which must miss no warning.
+    return interpreter
 
 
 @contextmanager
@@ -50,8 +52,10 @@ def test_putFloat_into_a_default_order_buffer_gives_androids_wrong_numbers(echo)
 
 def test_setting_the_order_only_after_filling_warns_too():
     buffer = put_floats(ByteBuffer.allocateDirect(16)).order(NATIVE)
+    wrapper = NativeInterpreterWrapper(models.identity())
+    wrapper.run([X])
     with warned_once("before filling"):
-        NativeInterpreterWrapper(models.identity()).run([buffer])
+        wrapper.run([buffer])
 
 
 def test_reading_floats_from_a_default_order_buffer_warns(echo):

@@ -11,6 +11,7 @@ from hypothesis.extra import numpy as arrays
 from tests import models
 from tests.checks import assert_bit_equal, refused
 from tflite_wrapper import DataType, Interpreter, NativeInterpreterWrapper
+from tflite_wrapper._float_lists import read_float_list
 from tflite_wrapper.nio import ByteBuffer, ByteOrder
 
 pytestmark = pytest.mark.usefixtures("runtime")
@@ -214,3 +215,40 @@ def test_copyTo_a_scalar_needs_something_to_fill(echo):
     assert tensor.copyTo(np.zeros((), np.float32)) == 2.5
     with refused("Cannot copy empty/scalar Tensors."):
         tensor.copyTo(0.0)
+
+
+LARGE = (3, 400, 2)  # Enough values for the reader that goes through marshal.
+
+
+def test_a_large_float_list_arrives_bit_equal(echo):
+    values = np.random.default_rng(0).normal(size=LARGE)
+    values[0, :2] = [[np.nan, np.inf], [-0.0, 1e40]]
+    with np.errstate(over="ignore"):
+        expected = values.astype(np.float32)
+    assert read_float_list(values.tolist(), LARGE) is not None
+    assert_bit_equal(echo(values.tolist(), shape=LARGE), expected)
+
+
+@pytest.mark.parametrize("row", [(7.0, 7.0), [7, 7.0], [7.0] * 2, np.float32([7, 7])])
+def test_a_large_list_may_hold_other_rows_too(echo, row):
+    nested = np.ones(LARGE).tolist()
+    nested[2][399] = row
+    assert echo(nested, shape=LARGE).numpy().sum() == 2400 + 12
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1.0, 2.0, 3.0], [4.0]],
+        [[1.0, 2.0], [3.0, True]],
+        [[1.0, 2.0], [3.0, "7 bytes"]],
+        [[1.0, 2.0], [3.0, b"four"]],
+        [[1.0, 2.0], {3.0, 4.0}],
+        [[1.0, 2.0], [3.0, object()]],
+    ],
+)
+def test_a_large_list_is_checked_to_its_last_value(echo, rows):
+    nested = np.ones(LARGE).tolist()
+    nested[2][398:] = rows
+    with refused("0-th input ('x')"):
+        echo(nested, shape=LARGE)

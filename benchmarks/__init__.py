@@ -1,0 +1,1 @@
+"""Benchmarks against the bare runtime. `benchmarks/run` runs them; docs/speed.md explains."""

@@ -1,0 +1,59 @@
+"""Print every figure as a Markdown table, with a column for each installed runtime."""
+
+import compileall
+import os
+import platform
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+import tflite_wrapper
+from benchmarks import memory, speed
+from benchmarks.timing import ratio
+from tests.runtimes import INSTALLED
+
+
+def print_table(title: str, rows: Iterable[tuple[str, Callable[[str], str]]]) -> None:
+    """Measure and print each row, once on each runtime."""
+    print(f"\n| {title} | {' | '.join(INSTALLED)} |\n|---|{'---|' * len(INSTALLED)}")
+    for name, measure in rows:
+        cells = []
+        for runtime in INSTALLED:
+            os.environ["TFLITE_WRAPPER_RUNTIME"] = runtime
+            cells.append(measure(runtime))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def timing_of(name: str) -> Callable[[str], str]:
+    """Return what measures one of the speed cases."""
+    return lambda runtime: f"{ratio(speed.CASES[name](runtime)):.2f}"
+
+
+def growth_of(form: str) -> Callable[[str], str]:
+    """Return what measures the growth for one form of input."""
+    return lambda _: "{:.1f}x time, {:.1f}x memory".format(*memory.growth(form))
+
+
+def main() -> None:
+    """Run all the benchmarks."""
+    compileall.compile_dir(tflite_wrapper.__path__[0], quiet=1)  # As installing it does.
+    print(f"Python {platform.python_version()}, numpy {np.__version__}, {os.cpu_count()} cores")
+    print_table("Our time over the peer's", [(name, timing_of(name)) for name in speed.CASES])
+    print_table("Ten times the values", [(f"As {form}", growth_of(form)) for form in memory.FORMS])
+    print_table(
+        "Memory",
+        [
+            (
+                "Resident memory over the bare runtime's",
+                lambda runtime: f"{memory.resident_ratio(runtime):.2f}",
+            ),
+            (
+                "Gained in 100,000 pairs of runs; in 3,000 open-and-close cycles",
+                lambda _: "{} kB; {} kB, {} threads".format(*memory.leaks(100_000, 3_000)),
+            ),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""How time and memory grow with the input, and whether anything leaks. It needs Linux's /proc."""
+
+import gc
+import os
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.timing import Pair, Work, python, ratio
+from tests import models
+from tests.runtimes import PACKAGES
+from tflite_wrapper import Interpreter, NativeInterpreterWrapper
+
+FORMS: dict[str, Callable[[Any], object]] = {
+    "lists": np.ndarray.tolist,
+    "bytes": np.ndarray.tobytes,
+    "arrays": np.asarray,
+}
+
+
+def growth(form: str) -> tuple[float, float]:
+    """Return by what factors time and peak Python memory grow from 15,000 to 150,000 values."""
+    small, large = (_doubling(FORMS[form], rows) for rows in (50, 500))
+    return ratio(Pair(large, small)), _peak_bytes(large) / _peak_bytes(small)
+
+
+def leaks(runs: int, cycles: int) -> tuple[int, int, int]:
+    """Return the kilobytes gained over the runs and over the cycles, and the threads gained."""
+    options = Interpreter.Options().setNumThreads(2)
+    model, shared = models.DIGITS.read_bytes(), Interpreter(models.arithmetic())
+    image, x = np.ones((1, 8, 8, 1), np.float32), np.ones(3, np.float32)
+
+    def run() -> None:
+        shared.runForMultipleInputsOutputs([x, x], {0: x.copy()})
+        shared.runSignature({"a": [1.0], "b": [2.0]}, {"result": [0.0]}, "sub")
+
+    def cycle() -> None:
+        with Interpreter(model, options) as interpreter:
+            interpreter.run(image, [[0.0] * 10])
+
+    gc.disable()
+    threads = _threads()
+    return _kilobytes_gained(run, runs), _kilobytes_gained(cycle, cycles), _threads() - threads
+
+
+def resident_ratio(runtime: str) -> float:
+    """Return a fresh process's resident memory after a run, over that with the bare runtime."""
+    ours = "from tflite_wrapper import Interpreter; it = Interpreter(model); it.run(image, None)"
+    bare = (
+        f"from {PACKAGES[runtime]}.interpreter import Interpreter;"
+        "it = Interpreter(model_content=model); it.allocate_tensors();"
+        "it.set_tensor(it.get_input_details()[0]['index'], image); it.invoke()"
+    )
+    return _resident_pages_after(ours) / _resident_pages_after(bare)
+
+
+def _resident_pages_after(code: str) -> int:
+    program = (
+        "import sys, numpy; model = sys.stdin.buffer.read();"
+        f"image = numpy.ones((1, 224, 224, 3), 'f'); {code}; print(open('/proc/self/statm').read())"
+    )
+    return int(python(program, models.mobilenet_sized()).split()[1])
+
+
+def _doubling(form: Callable[[Any], object], rows: int) -> Work:
+    values = np.random.default_rng(0).random((rows, 100, 3), np.float32)
+    wrapper, value = NativeInterpreterWrapper(models.double(values.shape)), form(values)
+    return lambda: wrapper.run([value])[0].numpy()
+
+
+def _peak_bytes(work: Work) -> int:
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def _kilobytes_gained(work: Work, times: int) -> int:
+    for _ in range(50):  # The allocators' pools fill first.
+        work()
+    before = _resident_kilobytes()
+    for _ in range(times):
+        work()
+    return _resident_kilobytes() - before
+
+
+def _resident_kilobytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") // 1024
+
+
+def _threads() -> int:
+    time.sleep(0.05)  # A joined thread lingers in /proc for a moment.
+    return len(os.listdir("/proc/self/task"))

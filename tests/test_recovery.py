@@ -1,0 +1,212 @@
+"""Mistakes that crash a bare runtime. Each runs in a process of its own."""
+
+import pytest
+
+from tests.checks import run_isolated
+
+pytestmark = pytest.mark.usefixtures("runtime")
+
+HELPERS = """
+    import warnings
+    warnings.simplefilter("ignore", PortingWarning)
+
+    def attempt(interpreter, *inputs):
+        try:
+            interpreter.runForMultipleInputsOutputs(inputs, {})
+            print(interpreter.getOutputTensor(0).tolist())
+        except TFLiteError as error:
+            print(type(error).__name__, *str(error).split())
+
+    def ones(*shape):
+        return np.ones(shape, np.float32)
+"""
+FAILED = "IllegalStateException Internal error: Unexpected failure when preparing tensor"
+
+
+@pytest.fixture(params=[True, False], ids=["xnnpack", "builtin"])
+def play(request):
+    """Run a script in which `load(model)` makes an interpreter, with XNNPACK or without."""
+    load = f"load = lambda m: Interpreter(m, Interpreter.Options().setUseXNNPACK({request.param}))"
+    return lambda script: run_isolated(f"{HELPERS}\n    {load}\n{script}")
+
+
+def test_a_failed_allocation_leaves_the_last_shapes_that_worked(play):
+    first, failure, shape, again = play("""
+    it = load(models.reshape())
+    attempt(it, ones(4, 1))
+    attempt(it, ones(1, 5))
+    print(it.getInputTensor(0).shape())
+    attempt(it, ones(4, 1).tobytes())
+    """)
+    assert first == again == "[[4.0, 4.0], [4.0, 4.0]]"
+    assert failure.startswith(FAILED)
+    assert failure.endswith("The inputs keep the shapes [[4, 1]].")
+    assert shape == "[4, 1]"
+
+
+def test_xnnpack_outlives_a_failed_first_resize():
+    assert run_isolated(f"""{HELPERS}
+    image = np.random.default_rng(0).random((1, 8, 8, 1), np.float32)
+    it = Interpreter(models.DIGITS)
+    attempt(it, ones(8))
+    it.run(image, None)
+    print("DELEGATE" in [op["op_name"] for op in it._engine.native._stock._get_ops_details()])
+    """)[1:] == ["True"]
+
+
+def test_images_that_a_convolution_cannot_take_are_refused(play):
+    *failures, empty_batch, result = play("""
+    it = load(models.convolution())
+    attempt(it, ones(1, 2, 2, 3))
+    attempt(it, ones(1, 8, 8, 9))
+    for shape in ([1, 8, 8, 0], [0, 8, 8, 3]):
+        it.resizeInput(0, shape)
+        attempt(it, b"")
+    attempt(it, ones(1, 3, 3, 3))
+    """)
+    assert [failure.startswith(FAILED) for failure in failures] == [True] * 3
+    assert empty_batch == "[]" or empty_batch.startswith(FAILED)  # LiteRT's XNNPACK runs it.
+    assert result == "[[27.0]]"
+
+
+def test_placeholder_shapes_load_but_do_not_run():
+    failure, result = run_isolated(f"""{HELPERS}
+    it = Interpreter(models.convolution((1, 2, 2, 3)), Interpreter.Options().setUseXNNPACK(False))
+    attempt(it, ones(1, 2, 2, 3))
+    attempt(it, ones(1, 4, 4, 3))
+    """)
+    assert (failure.startswith(FAILED), result) == (True, "[[27.0]]")
+
+
+def test_a_result_that_is_rightly_empty_is_no_error(play):
+    assert play("    attempt(load(models.tail()), ones(1))") == ["[]"]
+
+
+def test_an_extra_dimension_for_an_lstm_is_refused(play, trained):
+    (failure,) = play(f"    attempt(load('{trained}/trained_lstm.tflite'), ones(1, 1, 28, 28))")
+    assert "An LSTM takes at most 3 dimensions" in failure
+
+
+def test_variables_survive_a_failure_or_the_error_says_that_they_were_reset(play):
+    lines = play("""
+    it = load(models.TRAINABLE)
+    call = lambda key, **inputs: it.getSignatureRunner(key)(**inputs)
+    mistakes = {"train": dict(x=ones(3, 2), y=ones(2, 1)), "set_weights": dict(weights=ones(1, 1))}
+    for key, inputs in mistakes.items():
+        call("set_weights", weights=ones(2, 1))
+        try:
+            call(key, **inputs)
+        except SignatureRunnerError as error:
+            print("variables were reset" in str(error), call("infer", x=ones(5, 2))["y"].max())
+    """)
+    assert lines[0] in ("False 2.0", "True 0.0")
+    assert lines[1] == "False 2.0"
+
+
+def test_resource_variables_survive_a_failed_allocation_where_the_runtime_does(runtime):
+    assert run_isolated(f"""{HELPERS}
+    it = Interpreter(models.TRAINABLE, Interpreter.Options().setUseXNNPACK({runtime == "litert"}))
+    it.runSignature({{"weights": ones(2, 1)}}, {{}}, "set_weights")
+    try:
+        it.runSignature({{"x": ones(3, 2), "y": ones(2, 1)}}, {{}}, "train")
+    except IllegalStateException:
+        print(it.getSignatureRunner("get_weights")()["weights"].tolist())
+    """) == ["[[1.0], [1.0]]"]
+
+
+def test_recurrent_state_survives_bad_input_and_its_loss_is_reported(play):
+    lines = play("""
+    it = load(models.running_sum())
+    for value in ([[1.0]], [[None]], [[1.0]], ones(1, 2), [[1.0]]):
+        attempt(it, value)
+    """)
+    assert lines[::2] == ["[[1.0]]", "[[2.0]]", "[[1.0]]"]
+    assert lines[3].endswith("The model's variables were reset.")
+
+
+def test_a_failed_invoke_leaves_no_stale_output_and_no_growing_message(play):
+    lines = play("""
+    it = load(models.gather())
+    for index in (1, 9, 9, 9):
+        attempt(it, np.float32([5, 6, 7, 8]), np.int32([index]))
+    print(it.getOutputTensor(0).tolist())
+    attempt(it, [5.0, 6.0, 7.0, 8.0], [3])
+    """)
+    assert (lines[0], lines[4], lines[5]) == ("[6.0]", "[0.0]", "[8.0]")
+    assert lines[1] == lines[2] == lines[3]
+    assert "GATHER" in lines[1]
+
+
+def test_strings_that_are_unset_or_shrunk_read_as_empty(play):
+    assert play("""
+    it = load(models.strings_equal())
+    print(it.getInputTensor(1).tolist())
+    attempt(it, ["", "a", "", "b"])
+    attempt(it, ["a"] * 4, ["a"] * 4)
+    it.resizeInput(1, [1])
+    print(it.getInputTensor(1).tolist())
+    attempt(it, ["a", ""])
+    picker = load(models.gather("STRING"))
+    print(picker.getOutputTensor(0).tolist())
+    picker.resizeInput(1, [0])
+    attempt(picker, list("abcd"), b"")
+    """) == [
+        "['', '', '', '']",
+        "[True, False, True, False]",
+        "[True, True, True, True]",
+        "['']",
+        "[False, True]",
+        "['']",
+        "[]",
+    ]
+
+
+def test_what_was_read_stays_valid_across_allocations_and_close(play):
+    assert play("""
+    it = load(models.double())
+    it.run(ones(1, 4), None)
+    tensor = it.getOutputTensor(0)
+    kept = np.asarray(tensor), tensor.asReadOnlyBuffer().asFloatBuffer()
+    it.run(ones(1000, 1000), None)
+    it.close()
+    print(kept[0].sum(), kept[1].get(3))
+    """) == ["8.0 2.0"]
+
+
+def test_input_past_the_limits_is_refused_under_a_memory_cap():
+    # The CPU limit is what bounds the work, as no test here reads a clock.
+    lines = run_isolated(f"""{HELPERS}
+    import resource
+    it, broadcasting = Interpreter(models.double()), Interpreter(models.outer_sum())
+    loop = []
+    loop += [loop, loop]
+    vast = [[0.0] * 10**5] * 10**5
+    hidden = np.zeros((2, 2000)).tolist()
+    hidden[1][:2] = vast, loop
+    used = int(sum(resource.getrusage(resource.RUSAGE_SELF)[:2]))
+    resource.setrlimit(resource.RLIMIT_CPU, (used + 3,) * 2)
+    resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
+
+    for value in (loop, vast, hidden, np.broadcast_to(np.float32(0), (10**6, 10**6))):
+        attempt(it, value)
+    for call in (lambda: it.resizeInput(0, [10**6] * 2), lambda: it.run(ones(1, 4), loop)):
+        try:
+            call()
+        except IllegalArgumentException as error:
+            print(error)
+    attempt(broadcasting, ones(10**5, 1), ones(1, 10**5))
+    attempt(broadcasting, ones(22000, 1), ones(1, 22000))
+    attempt(broadcasting, ones(1, 1), ones(1, 1))
+    """)
+    causes = [
+        "itself",
+        "2 GiB",
+        "Mismatched",
+        "2 GiB",
+        "2 GiB",
+        "itself",
+        FAILED,
+        FAILED,
+        "[[2.0]]",
+    ]
+    assert [cause in line for cause, line in zip(causes, lines, strict=True)] == [True] * 9
