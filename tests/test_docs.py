@@ -1,0 +1,76 @@
+"""Runs the examples in the README, the docs and the docstrings."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+import shutil
+
+import pytest
+
+import tflite_wrapper
+from tests import api_reference, models
+from tests.checks import run_python
+from tests.models import ROOT
+from tflite_wrapper.__main__ import main
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.M | re.S)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+EXAMPLES = ROOT / "docs/examples"
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_a_pages_examples_run(page, runtime, request, tmp_path, monkeypatch, capsys):
+    text, names = page.read_text("utf-8"), {"__name__": "example"}
+    monkeypatch.chdir(tmp_path)
+    for model in (models.DIGITS, models.TRAINABLE):
+        shutil.copy(model, tmp_path)
+    if "libadd_delegate.so" in text:
+        (tmp_path / "add.tflite").write_bytes(models.double())
+        shutil.copy(request.getfixturevalue("add_delegate_library"), tmp_path)
+    for language, block in BLOCK.findall(text):
+        if language == "python":
+            exec(block, names)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        else:
+            for command, expected in re.findall(r"^\$ tflite-wrapper (.*)\n([^$]*)", block, re.M):
+                capsys.readouterr()
+                main(shlex.split(command))
+                printed = capsys.readouterr().out
+                assert doctest.OutputChecker().check_output(expected, printed, FLAGS), printed
+
+
+def test_the_docstrings_examples_run():
+    found = pkgutil.walk_packages(tflite_wrapper.__path__, "tflite_wrapper.")
+    modules = [importlib.import_module(each.name) for each in found]
+    results = [doctest.testmod(module, optionflags=FLAGS) for module in modules]
+    assert sum(result.attempted for result in results) > 0
+    assert sum(result.failed for result in results) == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_shows_todays_public_surface():
+    assert api_reference.PAGE.read_text("utf-8") == api_reference.render()
+
+
+def test_the_digits_example_classifies_held_out_digits(runtime, tmp_path):
+    printed = run_python(EXAMPLES / "digits/classify.py", cwd=tmp_path).stdout
+    assert "accuracy: 96.9% (349 of 360 held-out digits)" in printed
+    assert re.search(r"native duration: \d+\.\d+ ms", printed)
+
+
+def test_the_dask_example_scores_them_on_two_workers(runtime, tmp_path):
+    printed = run_python(EXAMPLES / "score_on_dask.py", cwd=tmp_path).stdout
+    assert printed.splitlines() == ["349 of 360 correct", "model loaded on 2 workers"]
