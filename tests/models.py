@@ -185,11 +185,15 @@ def strings_equal():
 
 
 @cache
-def convolution(shape=(1, 8, 8, 3)):
-    """The mean of each 3x3x3 window's sum."""
+def convolution(shape=(1, 8, 8, 3), cropped=False):
+    """The mean of each 3x3x3 window's sum. If `cropped`, a second input says how much to take."""
     graph = new_graph()
+    image = graph.input("x", shape)
+    if cropped:
+        bounds = [graph.constant(np.zeros(4, np.int32)), graph.input("size", (4,), "INT32")]
+        image = graph.op("SLICE", [image, *bounds], [graph.tensor((-1, -1, -1, 3))])
     inputs = [
-        graph.input("x", shape),
+        image,
         graph.constant(np.ones((1, 3, 3, 3), np.float32)),
         graph.constant(np.zeros(1, np.float32)),
     ]

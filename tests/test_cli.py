@@ -24,7 +24,9 @@ def command(runtime, tmp_path, monkeypatch, capsys):
         "x.json": b"[[1, 2, 4.0, 3]]",
         "flat.json": b"\xef\xbb\xbf[1, 2,\r\n4, 3]\r\n",
         "broken.json": b"[1,",
-        "broken.npy": b"",
+        "broken.npy": b"PK\x03\x04junk",
+        "custom.tflite": models.with_op("Frobnicate"),
+        "where.tflite": models.where(),
     }.items():
         Path(name).write_bytes(content)
     np.save("x.npy", X)
@@ -71,7 +73,7 @@ def test_inspect_json_lists_indexes_in_order_and_signatures_by_name(command):
 
 @pytest.mark.parametrize("file", ["x.bin", "x.json", "flat.json", "x.npy"])
 def test_run_reads_every_kind_of_file(command, file):
-    printed = command(f"run double.tflite {file} --threads 2 --no-xnnpack --out results")
+    printed = command(f"run double.tflite --threads 2 {file} --no-xnnpack --out results")
     assert "output 0: y: FLOAT32 [1, 4] values [2.0 4.0 8.0 6.0]\nnative duration: " in printed
     assert_bit_equal(np.load("results/output_0.npy"), X * 2)
 
@@ -88,6 +90,18 @@ def test_run_with_a_delegate(command, plugin):
         f"run double.tflite x.bin --delegate {plugin.path} --delegate-option offset=9"
     )
     assert "values [11.0 13.0 17.0 15.0]" in printed
+
+
+def test_inspect_shows_what_a_model_declares_even_if_it_does_not_load(command):
+    printed = command("inspect custom.tflite")
+    assert "output 0: y: FLOAT32 [1], 4 bytes" in printed
+    assert "Frobnicate" in printed.partition("tflite-wrapper: warning:")[2]
+
+
+def test_a_saved_empty_output_can_be_expected(command):
+    Path("none.bin").write_bytes(bytes(4))
+    command("run where.tflite none.bin --out .")
+    assert "match: 0 of 0" in command("run where.tflite none.bin --expect output_0.npy")
 
 
 def test_saved_strings_can_be_expected(command):
@@ -135,6 +149,8 @@ def test_a_warning_is_one_line(command):
     [
         ("", "required"),
         ("inspect missing.tflite", "Could not open"),
+        ("inspect double.tflite more", "unrecognized arguments: more"),
+        ("run double.tflite x.bin --fast", "unrecognized arguments: --fast"),
         ("inspect x.json", "not a valid Flatbuffer"),
         ("run double.tflite", "has 1 inputs"),
         ("run double.tflite missing.bin", "missing.bin"),

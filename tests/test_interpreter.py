@@ -79,6 +79,7 @@ def test_inputs_that_are_left_out_keep_their_values():
         ([X], {0: direct(15)}, "tensor (y) with 16 bytes to a Java Buffer with 15 bytes."),
         ([X], {0: LongBuffer.allocate(4)}, "compatible with the TensorFlowLite type INT64"),
         ([X], {0: np.broadcast_to(X, (1, 4))}, "read-only"),
+        ([X], {0: [[]]}, "The 0-th output ('y') needs [1, 4]."),
         ([X], {0: X[0].copy()}, "with shape [1, 4] to a Java object with shape [4]."),
     ],
 )
@@ -216,6 +217,7 @@ def test_the_key_of_an_only_signature_may_be_left_out(interpreter):
     ("inputs", "outputs", "key", "message"),
     [
         ({"a": X}, {}, None, "signatureKey should not be null"),
+        ("sub", {}, {}, "A signature's key is a str, not a dict."),
         ({"a": X}, {}, "div", "Input error: Signature div not found."),
         ({}, {}, "sub", "Inputs should not be null or empty."),
         ([X], {}, "sub", "Pass a dict with the keys ['a', 'b']"),
@@ -264,6 +266,15 @@ def test_resetVariableTensors_zeroes_recurrent_state(in_second_subgraph):
         for value in (1.0, 2.0):
             interpreter.runSignature({"x": [[value]]}, {"y": sums}, "sum")
     assert sums.array().tolist() == [1, 3, 1, 3]
+
+
+def test_an_unknown_output_is_refused_before_the_state_advances():
+    interpreter, one = Interpreter(models.running_sum()), np.ones((1, 1), np.float32)
+    for expected in (1, 2):
+        with refused("output typo not found"):
+            interpreter.runSignature({"x": one}, {"typo": one.copy()})
+        interpreter.runSignature({"x": one}, {"y": (total := one.copy())})
+        assert total == expected
 
 
 def test_a_custom_op_fails_the_first_allocation():

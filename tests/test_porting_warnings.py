@@ -10,11 +10,14 @@ from tests.checks import assert_bit_equal, refused
 from tflite_wrapper import (
     BufferOverflowException,
     BufferUnderflowException,
+    DataType,
     Interpreter,
     NativeInterpreterWrapper,
     PortingWarning,
 )
+from tflite_wrapper.android import Bitmap
 from tflite_wrapper.nio import ByteBuffer, ByteOrder, FloatBuffer
+from tflite_wrapper.support import TensorBuffer
 
 pytestmark = pytest.mark.usefixtures("runtime")
 
@@ -56,6 +59,19 @@ def test_setting_the_order_only_after_filling_warns_too():
     wrapper.run([X])
     with warned_once("before filling"):
         wrapper.run([buffer])
+
+
+def test_filling_anew_after_fixing_the_order_is_silent(echo):
+    buffer = put_floats(ByteBuffer.allocateDirect(16)).clear().order(NATIVE)
+    echo.run(put_floats(buffer), output := np.zeros_like(X))
+    assert_bit_equal(output, X)
+
+
+def test_one_heap_buffer_for_two_inputs_is_used_up_by_the_first():
+    buffer = FloatBuffer.wrap([3.0])
+    with warned_once(r"Only 0 of 4 bytes reach the 1-th input"):
+        Interpreter(models.arithmetic()).runForMultipleInputsOutputs([buffer] * 2, {0: (y := [0])})
+    assert y == [3]
 
 
 def test_reading_floats_from_a_default_order_buffer_warns(echo):
@@ -135,6 +151,45 @@ def test_an_input_that_a_resize_wiped_counts_as_never_set():
 def test_a_wrong_byte_count_gets_javas_error_and_a_hint(type, shape, size, hint):
     with refused("Cannot copy to a TensorFlowLite tensor (x)", f"Buffer with {size} bytes.", hint):
         Interpreter(models.identity(type, shape)).run(ByteBuffer.allocateDirect(size), None)
+
+
+@pytest.mark.parametrize("face", ["today", "2018"])
+@pytest.mark.parametrize(
+    ("shape", "hint"),
+    [
+        ((8, 8, 3), "batch dimension missing"),
+        ((1, 1, 8, 8, 3), "one list too many"),
+        ((1, 3, 8, 8), "channels first"),
+        ((1, 8, 8, 4), "RGBA"),
+    ],
+)
+def test_a_wrong_layout_gets_a_hint(face, shape, hint):
+    image, model = np.ones(shape, np.float32), models.convolution()
+    if face == "today":
+        with refused(str(list(shape)), hint, kind=RuntimeError):
+            Interpreter(model).run(image, None)
+    else:
+        with refused(hint):
+            NativeInterpreterWrapper(model).run([image])
+
+
+def test_the_wrong_object_is_told_what_to_pass(echo):
+    tensor = TensorBuffer.createFixedSize([1, 4], DataType.FLOAT32)
+    for source, target, hint in [
+        (tensor, None, "Pass its getBuffer()"),
+        (X, tensor, "Pass its getBuffer()"),
+        (Bitmap.fromArray(np.zeros((1, 1, 3), np.uint8)), None, "TensorImage"),
+        (echo.getOutputTensor(0), None, "np.asarray"),
+        (ByteBuffer.allocate(16).array(), None, "pass the buffer itself"),
+    ]:
+        with refused(hint):
+            echo.run(source, target)
+
+
+def test_a_buffer_is_told_of_an_earlier_resize(echo):
+    echo.run(np.ones((2, 4), np.float32), None)
+    with refused("An earlier call resized it from [1, 4]."):
+        echo.run(X.tobytes(), None)
 
 
 def test_a_buffer_16_bytes_too_long_is_refused_without_a_guess():

@@ -40,7 +40,7 @@ def test_a_failed_allocation_leaves_the_last_shapes_that_worked(play):
     """)
     assert first == again == "[[4.0, 4.0], [4.0, 4.0]]"
     assert failure.startswith(FAILED)
-    assert failure.endswith("The inputs keep the shapes [[4, 1]].")
+    assert failure.endswith("The 0-th input ('x') was to become [1, 5], and stays [4, 1].")
     assert shape == "[4, 1]"
 
 
@@ -59,12 +59,14 @@ def test_images_that_a_convolution_cannot_take_are_refused(play):
     it = load(models.convolution())
     attempt(it, ones(1, 2, 2, 3))
     attempt(it, ones(1, 8, 8, 9))
+    attempt(it, ones(300, 300, 3))
+    attempt(it, ones(1, 1, 8, 8, 3))
     for shape in ([1, 8, 8, 0], [0, 8, 8, 3]):
         it.resizeInput(0, shape)
         attempt(it, b"")
     attempt(it, ones(1, 3, 3, 3))
     """)
-    assert [failure.startswith(FAILED) for failure in failures] == [True] * 3
+    assert [failure.startswith(FAILED) for failure in failures] == [True] * 5
     assert empty_batch == "[]" or empty_batch.startswith(FAILED)  # LiteRT's XNNPACK runs it.
     assert result == "[[27.0]]"
 
@@ -76,6 +78,41 @@ def test_placeholder_shapes_load_but_do_not_run():
     attempt(it, ones(1, 4, 4, 3))
     """)
     assert (failure.startswith(FAILED), result) == (True, "[[27.0]]")
+
+
+def test_an_empty_window_that_a_run_left_behind_does_not_block_a_resize(play):
+    lines = play("""
+    it = load(models.convolution(cropped=True))
+    attempt(it, ones(1, 8, 8, 3), [0, 8, 8, 3])
+    attempt(it, ones(1, 9, 9, 3), [1, 3, 3, 3])
+    """)
+    assert lines[1] == "[[27.0]]"
+
+
+def test_an_empty_input_beside_a_convolution_is_no_error(play):
+    assert play("""
+    graph = models.new_graph()
+    graph.subgraph.outputs.append(graph.input("cache", (1, -1)))
+    pooling = models.schema.Pool2DOptionsT(1, 1, 1, 1, 1)
+    graph.op("MAX_POOL_2D", [graph.input("x", (1,) * 4)], [graph.output("y", (1,) * 4)], pooling)
+    it = load(graph.build())
+    it.resizeInput(0, [1, 0])
+    attempt(it, ones(1, 0), ones(1, 1, 1, 1))
+    """) == ["[[]]"]
+
+
+def test_other_signatures_keep_their_tensors_through_a_rebuild(play):
+    assert play("""
+    it = load(models.arithmetic())
+    sub = it.getSignatureRunner("sub")
+    sub(a=[5.0], b=[1.0])
+    attempt(it, ones(2), ones(3))
+    it.setNumThreads(2)
+    attempt(it, ones(1), ones(1))
+    print(sub.outputTensorWithName("result").tolist())
+    sub.invokeWithInputs({"a": np.float32([9])})
+    print(sub.outputTensorWithName("result").tolist())
+    """)[1:] == ["[2.0]", "[4.0]", "[8.0]"]
 
 
 def test_a_result_that_is_rightly_empty_is_no_error(play):

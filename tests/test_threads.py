@@ -50,7 +50,7 @@ def test_eight_threads_share_one_interpreter():
             it.runSignature({"a": a, "b": b}, {"result": result}, key)
             called = it.getSignatureRunner(key)(a=a, b=b)["result"]
             expected = getattr(operator, key)(a, b)
-            total = wrapper.run([a, b])[0]
+            total = wrapper.run([a, b])[0].numpy()
             right += np.array_equal([result, called, total], [expected, expected, a + b])
         return right
 

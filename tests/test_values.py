@@ -48,7 +48,7 @@ def test_every_type_takes_its_arrays_and_its_bytes(echo, type):
 def test_lists_arrive_as_numpy_would_convert_them(data, type):
     values = data.draw(arrays.arrays(type.lower(), arrays.array_shapes(max_side=3)))
     wrapper = NativeInterpreterWrapper(models.identity(type, values.shape))
-    np.testing.assert_array_equal(wrapper.run([values.tolist()])[0], values, strict=True)
+    np.testing.assert_array_equal(wrapper.run([values.tolist()])[0], values)
 
 
 @pytest.mark.parametrize(

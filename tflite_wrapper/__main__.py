@@ -19,7 +19,7 @@ _BAD_USAGE = 2
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command. Return 0, or 1 if outputs differ, or 2 for bad arguments or files."""
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(argv)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
@@ -36,6 +36,16 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         _report("error", f"{message} (see {self.prog} --help)")
         sys.exit(_BAD_USAGE)
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and (arguments.command is not run_model or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    for word in rest:  # argparse leaves out the inputs that follow an option.
+        arguments.inputs.append(Path(word))
+    return arguments
 
 
 def _parser() -> argparse.ArgumentParser:

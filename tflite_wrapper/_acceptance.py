@@ -10,7 +10,7 @@ import numpy as np
 from tflite_wrapper._data_type import JAVA_NAMES, DataType, data_type_for
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._inference import to_array, type_name, unresolvable
-from tflite_wrapper._shapes import Array
+from tflite_wrapper._shapes import Array, Shape
 from tflite_wrapper._subgraph import TensorSpec
 
 # Words a type mismatch, from the user's value, its type and the tensor.
@@ -26,8 +26,14 @@ def cannot_convert(value: object, given: DataType, spec: TensorSpec) -> str:
     )
 
 
-def infer_input(value: object, spec: TensorSpec) -> Array:
-    """Return an array or a scalar as an ndarray of its own type."""
+def infer_input(value: object, spec: TensorSpec, shape: Shape) -> Array:
+    """Return an array or a scalar as an ndarray of its own type. The tensor now has `shape`."""
+    if isinstance(value, np.ndarray) and (value.size, value.shape, value.dtype) == (
+        0,
+        shape,
+        spec.dtype,
+    ):
+        return value  # Java has no such arrays, and so none may resize a tensor.
     try:
         array = to_array(value, spec.data_type)
     except IllegalArgumentException as error:
@@ -72,6 +78,8 @@ def _type_hint(value: object, given: DataType, spec: TensorSpec) -> str:
         return f"{fact}: create the array with dtype=np.{spec.dtype}."
     if (given, spec.data_type) == (DataType.UINT8, DataType.INT8):
         return f"{fact}: shift pixels first, as (pixels - 128).astype(np.int8) does."
+    if given is DataType.INT8 and getattr(value, "ndim", 0) == 1:
+        return f"{fact}. If these are its raw bytes, pass the buffer itself, not its array()."
     if spec.scale and given in (DataType.FLOAT32, DataType.FLOAT64):
         return f"{fact}, quantized as round(x / {spec.scale:.7g}) + {spec.zero_point}."
     if isinstance(value, np.ndarray | np.generic):

@@ -86,14 +86,7 @@ def feed_nio(
                 "If the rest is padding, call rewind() first.",
             )
         return from_raw_bytes(elements, spec, graph.shape(spec))
-    if buffer.remaining() < len(elements):
-        advisor.warn(
-            "not rewound",
-            f"Only {buffer.remaining() * elements.itemsize} of {elements.nbytes} bytes reach the "
-            f"{spec}: a heap or big-endian buffer is read from its position to its limit. "
-            "Call rewind() before each run.",
-        )
-    return partial(_consume, buffer, spec, graph)
+    return partial(_consume, buffer, spec, graph, advisor)
 
 
 def feed_exact_bytes(
@@ -108,7 +101,7 @@ def feed_exact_bytes(
         return feed_nio(data, spec, graph, advisor, wrong_size=wrong_size)
     if isinstance(data, RAW_BUFFERS):
         return feed_raw(data, spec, graph, wrong_size)
-    array = infer_input(data, spec)
+    array = infer_input(data, spec, graph.shape(spec))
     check_byte_count(array.nbytes, spec, graph.shape(spec), wrong_size)
     data = raw_bytes(np.ascontiguousarray(fit_input(array, data, spec)))
     return from_raw_bytes(data, spec, graph.shape(spec))
@@ -123,7 +116,11 @@ def check_byte_count(given: int, spec: TensorSpec, shape: Shape, wrong_size: Siz
 
 def _warn_of_byte_order(buffer: Buffer, spec: TensorSpec, advisor: Advisor) -> None:
     is_multibyte = spec.dtype.itemsize > 1
-    if is_multibyte and isinstance(buffer, ByteBuffer) and buffer._memory.holds_swapped_numbers:
+    if (
+        is_multibyte
+        and isinstance(buffer, ByteBuffer)
+        and buffer._memory.still_holds_swapped_numbers()
+    ):
         advisor.warn(
             "swapped input",
             f"The numbers for the {spec} were put into a big-endian ByteBuffer, Java's default, "
@@ -132,12 +129,18 @@ def _warn_of_byte_order(buffer: Buffer, spec: TensorSpec, advisor: Advisor) -> N
         )
 
 
-def _consume(buffer: Buffer, spec: TensorSpec, graph: Graph) -> Array:
+def _consume(buffer: Buffer, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Array:
     """Read from the position on. As on Android, the rest of the tensor keeps what it had."""
     elements = buffer._elements()
     remaining = elements[buffer.position() : buffer.limit()]
     data = raw_bytes(remaining.astype(elements.dtype.newbyteorder("="), copy=False))
-    if len(remaining) < len(elements):
+    if buffer.remaining() < len(elements):
+        advisor.warn(
+            "not rewound",
+            f"Only {buffer.remaining() * elements.itemsize} of {elements.nbytes} bytes reach the "
+            f"{spec}: a heap or big-endian buffer is read from its position to its limit. "
+            "Call rewind() before each run.",
+        )
         data = np.concatenate([data, raw_bytes(graph.read(spec))[len(data) :]])
     array = from_raw_bytes(data, spec, graph.shape(spec))
     buffer.position(buffer.limit())

@@ -15,7 +15,7 @@ from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import Model
 from tflite_wrapper._native import DelegateError, NativeError, NativeInterpreter
 from tflite_wrapper._runtime import load_runtime
-from tflite_wrapper._shapes import Shape
+from tflite_wrapper._shapes import Shape, layout_hint
 from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._warnings import Advisor, warn
 
@@ -51,10 +51,9 @@ class Engine:
         self.duration: int | None = None
         self._model: Model | None = model
         self.threads = _thread_count(threads)
-        self._xnnpack = xnnpack
         self._cancellable = cancellable
         self._has_delegates = bool(delegates)
-        self.native = NativeInterpreter(load_runtime(), model.content, delegates)
+        self.native = NativeInterpreter(load_runtime(), model.content, delegates, xnnpack=xnnpack)
         self.graphs: dict[int, Graph] = {}
         self._needs_build = True
         self._may_have_threads = False
@@ -142,22 +141,28 @@ class Engine:
             return
         if self._needs_build:
             self._build()
-        is_resized = any(graph.shape(spec) != spec.shape for spec in graph.inputs)
+        wanted = graph.input_shapes.copy()
         try:
             graph.allocate()
         except NativeError as error:
             if error.__cause__ is not None:
                 self._recover(graph, error.__cause__)
-            elif allow_placeholders and not is_resized:  # Only our own guards refused.
+            elif (
+                allow_placeholders and wanted == graph.input_shapes
+            ):  # Only our own guards refused.
                 return
             loses_state = self._holds_state() and (
                 self._needs_build or graph.description.has_variable_tensors()
             )
-            raise _allocation_failure(
-                error,
-                f" The inputs keep the shapes {[list(shape) for shape in graph.input_shapes]}."
-                + (" The model's variables were reset." if loses_state else ""),
-            ) from error.__cause__
+            consequences = "".join(
+                f" The {spec} was to become {list(shape)}, and stays {list(graph.shape(spec))}."
+                + layout_hint(shape, graph.shape(spec))
+                for spec, shape in zip(graph.inputs, wanted, strict=True)
+                if shape != graph.shape(spec)
+            )
+            if loses_state:
+                consequences += " The model's variables were reset."
+            raise _allocation_failure(error, consequences) from error.__cause__
 
     def reset_variable_tensors(self) -> None:
         """Zero the state of fused recurrent ops. As in Java, resource variables are left."""
@@ -232,16 +237,14 @@ class Engine:
             )
             self._fork_reset_variables = False
         for graph in self.graphs.values():
-            graph.forget()
+            graph.evacuate()
         runtime = self.native.runtime
         # By default, tflite-runtime gives a convolution that XNNPACK left a pool of its own.
         pools_by_default = not runtime.is_litert and self.model().has_convolutions
         is_threaded = pools_by_default if self.threads is None else self.threads > 1
         self._may_have_threads = is_threaded or self._has_delegates
         try:
-            idle_delegates = self.native.build(
-                threads=self.threads, xnnpack=self._xnnpack, cancellable=self._cancellable
-            )
+            idle_delegates = self.native.build(threads=self.threads, cancellable=self._cancellable)
         except NativeError as error:
             raise _creation_failure(error, is_litert=runtime.is_litert) from error.__cause__
         try:
@@ -262,7 +265,7 @@ class Engine:
 
     def _recover(self, graph: Graph, failure: BaseException) -> None:
         is_fragile = not self.native.runtime.is_litert and (
-            self._xnnpack or isinstance(failure, MemoryError)
+            self.native.xnnpack or isinstance(failure, MemoryError)
         )
         # Resizing back would crash tflite-runtime's XNNPACK, or drop a user's delegate.
         if not (is_fragile or self._has_delegates):

@@ -16,9 +16,10 @@ Keyed: TypeAlias = Iterable[tuple[Any, Any]]
 class Entry:
     """A subgraph with its inputs and outputs. Looking up an unknown one raises Java's error."""
 
-    __slots__ = ("inputs", "outputs", "subgraph")
+    __slots__ = ("has_state", "inputs", "outputs", "subgraph")
 
-    def __init__(self, subgraph: int, inputs: _Tensors, outputs: _Tensors) -> None:
+    def __init__(self, model: Model, subgraph: int, inputs: _Tensors, outputs: _Tensors) -> None:
+        self.has_state = model.has_variables
         self.subgraph = subgraph
         self.inputs: Mapping[Any, TensorSpec] = inputs
         self.outputs: Mapping[Any, TensorSpec] = outputs
@@ -28,6 +29,7 @@ def main_entry(model: Model) -> Entry:
     """Return the first subgraph, whose tensors go by index."""
     main = model.subgraphs[0]
     return Entry(
+        model,
         0,
         _ByIndex("input", dict(enumerate(main.inputs))),
         _ByIndex("output", dict(enumerate(main.outputs))),
@@ -42,10 +44,11 @@ def signature_entry(model: Model, key: str | None) -> Entry:
                 "Input error: SignatureDef signatureKey should not be null. null is only allowed "
                 "if the model has a single Signature. "
                 f"Available Signatures: [{', '.join(model.signature_keys)}]"
+                + ("" if model.signature_keys else ". The model has none: call run instead.")
             )
         key = model.signature_keys[0]
     subgraph, inputs, outputs = model.signature(key)
-    return Entry(subgraph, _ByName("input", inputs), _ByName("output", outputs))
+    return Entry(model, subgraph, _ByName("input", inputs), _ByName("output", outputs))
 
 
 class _Tensors(dict[Any, TensorSpec]):

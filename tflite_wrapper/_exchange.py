@@ -30,8 +30,8 @@ def accept_input(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -
         if isinstance(value, Buffer):
             return feed_nio(value, spec, graph, advisor)
         return feed_raw(value, spec, graph)
-    array = fit_input(infer_input(value, spec), value, spec)
     shape = graph.shape(spec)
+    array = fit_input(infer_input(value, spec, shape), value, spec)
     if _changes_a_fixed_dimension(spec.shape_signature, shape, array.shape):
         advisor.warn(
             f"resized {graph.index} {spec.position}",
@@ -46,10 +46,10 @@ def exchange(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> Non
     """Run, and fill each output that is not None."""
     graph = engine.begin_run(entry.subgraph)
     specs_and_values = [(entry.inputs[key], value) for key, value in inputs]
+    targets = [(entry.outputs[key], target) for key, target in outputs if target is not None]
     duration = engine.run(graph, specs_and_values, accept_input)
-    for key, target in outputs:
-        if target is not None:
-            fill_output(engine, entry, entry.outputs[key], target)
+    for spec, target in targets:
+        fill_output(engine, entry, spec, target)
     engine.duration = duration
 
 

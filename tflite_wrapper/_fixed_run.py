@@ -28,7 +28,7 @@ def with_delegates(delegates: Iterable[object]) -> Options:
 
 
 def _exact_array(value: object, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Feed:
-    array = fit_input(infer_input(value, spec), value, spec)
+    array = fit_input(infer_input(value, spec, graph.shape(spec)), value, spec)
     if array.shape != graph.shape(spec):
         raise IllegalArgumentException(
             f"Cannot set tensor: Dimension mismatch. Got {list(array.shape)} "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
@@ -11,7 +12,11 @@ import numpy as np
 from tflite_wrapper._arguments import spec_at
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper._native import NativeError, NativeInterpreter
-from tflite_wrapper._shape_guards import check_after_allocating, check_before_allocating
+from tflite_wrapper._shape_guards import (
+    check_after_allocating,
+    check_before_allocating,
+    empty_windows,
+)
 from tflite_wrapper._shapes import Array, Shape, check_size, to_shape
 from tflite_wrapper._subgraph import Subgraph, TensorSpec
 
@@ -28,6 +33,9 @@ class Graph:
     """
 
     __slots__ = (
+        "_dynamic",
+        "_is_vetted",
+        "_kept",
         "_native",
         "_output_shapes",
         "_working_shapes",
@@ -50,19 +58,31 @@ class Graph:
         self.input_shapes = [spec.shape for spec in self.inputs]
         self._working_shapes = self.input_shapes.copy()
         self._output_shapes = [spec.shape for spec in self.outputs]
+        self._dynamic: set[int] = set()  # Tensors that a run has been seen to resize.
+        self._kept: dict[TensorSpec, Array] = {}  # Contents that outlived a rebuild.
         self.forget()
 
     def forget(self) -> None:
         """Note that the runtime no longer holds this graph's memory."""
         self.is_allocated = False
         self.has_results = False
+        self._is_vetted = False
         self.unset = set(self.inputs)
+
+    def evacuate(self) -> None:
+        """Copy the tensors' contents out, as the native interpreter is about to be replaced."""
+        for spec in (*self.inputs, *self.outputs):
+            if self._holds(spec):
+                with suppress(IllegalArgumentException):
+                    self._kept[spec] = self.read(spec)
+        self.forget()
 
     def resize(self, spec: TensorSpec, shape: Shape) -> None:
         """Give an input a new shape, which the next allocation applies."""
         if shape != self.input_shapes[spec.position]:
             self.is_allocated = False
             self.unset.add(spec)
+            self._kept.pop(spec, None)
             self.input_shapes[spec.position] = shape
 
     def resize_input(self, position: int, dims: Iterable[int], *, strict: bool = False) -> None:
@@ -87,16 +107,25 @@ class Graph:
         """Allocate at the present shapes. On `NativeError`, return to the last that worked."""
         shape_of = partial(self._native.shape, self.index)
         indexes = [spec.index for spec in self.inputs]
+        if self.input_shapes != self._working_shapes:
+            self._kept.clear()
+        if self._is_vetted:
+            self._dynamic |= empty_windows(self.description, shape_of)
         self.forget()
         try:
-            check_before_allocating(self.description, self.input_shapes)
+            check_before_allocating(
+                self.description, self.input_shapes, xnnpack=self._native.xnnpack
+            )
             self._native.allocate(self.index, zip(indexes, self.input_shapes, strict=True))
-            check_after_allocating(self.description, shape_of)
+            check_after_allocating(self.description, shape_of, self._dynamic)
         except NativeError:
             self.input_shapes = self._working_shapes.copy()
             raise
         self._output_shapes = [shape_of(spec.index) for spec in self.outputs]
         self._working_shapes = self.input_shapes.copy()
+        self._is_vetted = True
+        for spec in filter(self._kept.__contains__, self.inputs):
+            self.write(spec, self._kept.pop(spec))
         self.is_allocated = True
 
     def write(self, spec: TensorSpec, feed: Feed) -> None:
@@ -113,6 +142,7 @@ class Graph:
     def invoke(self) -> int:
         """Run the allocated graph, whose inputs are all set. Return the nanoseconds it took."""
         self.has_results = False
+        self._kept.clear()
         try:
             duration = self._native.invoke(self.index)
         except NativeError as error:
@@ -131,11 +161,13 @@ class Graph:
             return self.input_shapes[spec.position]
         if self.has_results:
             return self._native.shape(self.index, spec.index)
-        return self._output_shapes[spec.position]
+        return self._kept[spec].shape if spec in self._kept else self._output_shapes[spec.position]
 
     def read(self, spec: TensorSpec) -> Array:
         """Return a copy of a tensor: zeros, or empty strings, if nothing has written it."""
-        if (spec in self.unset) if spec.is_input else not self.has_results:
+        if not self._holds(spec):
+            if spec in self._kept:
+                return self._kept[spec].copy()
             return np.full(self.shape(spec), b"" if spec.dtype.hasobject else 0, spec.dtype)
         try:
             return self._native.read(self.index, spec.index, spec.dtype)
@@ -144,12 +176,15 @@ class Graph:
                 f"Internal error: Tensor hasn't been allocated. The {spec} has no data: {error}"
             ) from error.__cause__
 
+    def _holds(self, spec: TensorSpec) -> bool:
+        return spec not in self.unset if spec.is_input else self.has_results
+
 
 def _check_strictly(spec: TensorSpec, declared: Shape, shape: Shape) -> None:
     rule = "ResizeInputTensorStrict only allows mutating unknown dimensions identified by -1."
     if len(shape) != len(declared):
         raise IllegalArgumentException(
-            f"{list(shape)} has not the rank of {list(declared)}. {rule}"
+            f"{list(shape)} does not have the rank of {list(declared)}. {rule}"
         )
     for axis, (old, new) in enumerate(zip(declared, shape, strict=True)):
         if old not in (-1, new):

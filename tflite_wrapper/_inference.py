@@ -43,8 +43,12 @@ def type_name(value: object) -> str:
 
 def unresolvable(value: object, cause: str = "") -> IllegalArgumentException:
     """Return Java's error for a value that has no tensor type."""
-    if not cause and hasattr(value, "__array__") and not isinstance(value, np.ndarray | np.generic):
-        cause = "Convert it with np.asarray()."
+    if hasattr(value, "getBuffer"):
+        cause = f"Pass its getBuffer(). {cause}"
+    elif hasattr(value, "getPixels"):
+        cause = f"Load it into a TensorImage, or put its getPixels into a buffer. {cause}"
+    elif hasattr(value, "__array__") and not isinstance(value, np.ndarray | np.generic):
+        cause = f"Convert it with np.asarray(). {cause}"
     return IllegalArgumentException(
         f"DataType error: cannot resolve DataType of {type_name(value)}. {cause}".rstrip()
     )

@@ -72,7 +72,10 @@ class InterpreterApi(Closeable):
         """Run a signature on named inputs. The key may be left out if there is only one."""
         engine = self._engine
         with engine.lock:
-            entry = self._signatures.get(signatureKey)
+            try:
+                entry = self._signatures[signatureKey]
+            except (KeyError, TypeError):
+                entry = None
             are_dicts = type(inputs) is type(outputs) is dict
             if (
                 are_dicts
@@ -167,6 +170,10 @@ class InterpreterApi(Closeable):
     def _signature(self, key: str | None) -> Entry:
         with self._engine.lock:
             model = self._engine.model()
+            if not isinstance(key, str | None):
+                raise IllegalArgumentException(
+                    f"Input error: A signature's key is a str, not a {type_name(key)}."
+                )
             if key not in self._signatures:
                 self._signatures[key] = signature_entry(model, key)
             return self._signatures[key]

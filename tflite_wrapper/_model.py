@@ -101,16 +101,19 @@ def read_model(source: ModelSource) -> Model:
         return Model(content, path)
     if isinstance(source, bytes | bytearray | memoryview | mmap.mmap):
         return Model(bytes(source))
-    if isinstance(source, MappedByteBuffer) or (
-        isinstance(source, ByteBuffer)
-        and source.isDirect()
-        and source.order() is ByteOrder.nativeOrder()
-    ):
+    if not isinstance(source, ByteBuffer):
+        problem = f"A path or bytes would do too, but not {source!r:.100}."
+    elif isinstance(source, MappedByteBuffer):
+        return Model(source._content())
+    elif not source.isDirect():
+        problem = "This one is not direct."
+    elif source.order() is not ByteOrder.nativeOrder():
+        problem = f"This one is {source.order()}."
+    else:
         return Model(source._content())
     raise IllegalArgumentException(
         "Model ByteBuffer should be either a MappedByteBuffer of the model file, or a direct "
-        "ByteBuffer using ByteOrder.nativeOrder() which contains bytes of model content. "
-        f"A path or bytes would do too, but the model is {source!r:.100}."
+        f"ByteBuffer using ByteOrder.nativeOrder() which contains bytes of model content. {problem}"
     )
 
 

@@ -57,8 +57,11 @@ class NativeInterpreter:
     bare_invoke: Any  # (subgraph)
     bare_get: Any  # (tensor index, subgraph), returning a copy
 
-    def __init__(self, runtime: Runtime, content: bytes, delegates: Sequence[Any]) -> None:
+    def __init__(
+        self, runtime: Runtime, content: bytes, delegates: Sequence[Any], *, xnnpack: bool
+    ) -> None:
         self.runtime = runtime
+        self.xnnpack = xnnpack
         self.cancel_flag = bytearray(2)  # A C string whose length says whether to cancel.
         self._content = content
         self._discard()
@@ -68,11 +71,11 @@ class NativeInterpreter:
         _INCREF(self._delegates)
         self._unpin: Any = _DECREF
 
-    def build(self, *, threads: int | None, xnnpack: bool, cancellable: bool) -> list[int]:
+    def build(self, *, threads: int | None, cancellable: bool) -> list[int]:
         """Create the interpreter anew. Return the positions of the delegates that took no op."""
         self._discard()
         module = self.runtime.module
-        resolver = "AUTO" if xnnpack else "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
+        resolver = "AUTO" if self.xnnpack else "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
         try:
             self._stock = _stock_class(module)(
                 model_content=self._content,
@@ -154,7 +157,7 @@ class NativeInterpreter:
             if not dtype.hasobject or 0 not in self.shape(subgraph, index):
                 return np.asarray(self.bare_get(index, subgraph))
         except ValueError as error:
-            if 0 not in self.shape(subgraph, index):
+            if min(self.shape(subgraph, index), default=1) != 0:
                 raise self.failure(error) from error
         return np.empty(self.shape(subgraph, index), dtype)
 

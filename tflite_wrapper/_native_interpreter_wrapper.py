@@ -20,7 +20,7 @@ from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._inference import java_type_of, unresolvable
 from tflite_wrapper._model import ModelSource, read_model
 from tflite_wrapper._raw import RAW_BUFFERS
-from tflite_wrapper._shapes import Shape
+from tflite_wrapper._shapes import Shape, layout_hint
 from tflite_wrapper._shortcut import run_as_is
 from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._tensor import ResultTensor, Tensor
@@ -211,15 +211,15 @@ def _accept(value: Any, spec: TensorSpec, graph: Graph, advisor: Advisor) -> Fee
             type_text=_wrong_type,
             wrong_size=_wrong_size,
         )
-    if is_array(value) and not len(value):
+    shape = graph.shape(spec)
+    if is_array(value) and not len(value) and getattr(value, "shape", None) != shape:
         raise IllegalArgumentException(
             f"Input error: {spec.position}-th element of the {len(graph.inputs)} inputs is not "
             f"an array or a ByteBuffer. Array lengths cannot be 0, but the {spec} is empty."
         )
-    shape = graph.shape(spec)
     if shape and not (is_array(value) or isinstance(value, (np.ndarray, bytes, bytearray))):
         raise unresolvable(value, f"The {spec} must be an array or a buffer.")
-    array = infer_input(value, spec)
+    array = infer_input(value, spec, shape)
     _check_dimensions(array.shape, shape, spec)
     return fit_input(array, value, spec, _wrong_type)
 
@@ -247,12 +247,14 @@ def _check_dimensions(given: Shape, needed: Shape, spec: TensorSpec) -> None:
         raise IllegalArgumentException(
             f"Input error: {spec.position}-th input should have {len(needed)} dimensions, but "
             f"found {len(given)} dimensions. The {spec} is {list(needed)}, not {list(given)}."
+            + layout_hint(given, needed)
         )
     if given[1:] != needed[1:]:
         wanted, found = (",".join(map(str, ("?", *shape[1:]))) for shape in (needed, given))
         raise IllegalArgumentException(
             f"Input error: {spec.position}-th input dimension should be [{wanted}], but found "
             f"[{found}]. To give the {spec} another shape, call resizeInput."
+            + layout_hint(given, needed)
         )
 
 

@@ -59,7 +59,10 @@ def check_array_target(target: object, spec: TensorSpec, shape: Shape) -> None:
         found = np.shape(target)
     elif isinstance(target, (*LISTS, int, float, str, np.generic)):
         is_empty = 0 in shape and target == np.empty(shape).tolist()
-        found = shape if is_empty else leading_shape(target, strings=spec.dtype.hasobject)
+        try:
+            found = shape if is_empty else leading_shape(target, strings=spec.dtype.hasobject)
+        except IllegalArgumentException as error:
+            raise IllegalArgumentException(f"{error} The {spec} needs {list(shape)}.") from None
     else:
         raise unresolvable(target, f"It cannot take the {spec}.")
     if found != shape:

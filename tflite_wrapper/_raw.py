@@ -58,6 +58,8 @@ def size_hint(spec: TensorSpec, shape: Shape, needed: int, given: int) -> str:
         hints.append("The buffer has 8 bytes per value: is it float64, or a batch of 2?")
     elif given and 3 in (needed / given, given / max(needed, 1)):
         hints.append("That is a factor of 3: is one side RGB, and the other a single channel?")
+    if spec.is_input and shape != spec.shape:
+        hints.append(f"An earlier call resized it from {list(spec.shape)}.")
     if spec.is_input and -1 in spec.shape_signature:
         hints.append(
             f"It declares the shape {list(spec.shape_signature)}, "

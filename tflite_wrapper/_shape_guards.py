@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._native import NativeError
 from tflite_wrapper._shapes import Shape, check_size
-from tflite_wrapper._subgraph import OpCode, Subgraph
+from tflite_wrapper._subgraph import OpCode, Subgraph, TensorSpec
 
 _WINDOW_OPS = (
     OpCode.AVERAGE_POOL_2D,
@@ -18,36 +18,39 @@ _WINDOW_OPS = (
     OpCode.MAX_POOL_2D,
 )
 _LSTM_OPS = (OpCode.BIDIRECTIONAL_SEQUENCE_LSTM, OpCode.LSTM, OpCode.UNIDIRECTIONAL_SEQUENCE_LSTM)
+_FIXED_RANK_OPS = (*_WINDOW_OPS, OpCode.SLICE, OpCode.STRIDED_SLICE)
 
 
-def check_before_allocating(subgraph: Subgraph, input_shapes: Sequence[Shape]) -> None:
+def check_before_allocating(subgraph: Subgraph, shapes: Sequence[Shape], *, xnnpack: bool) -> None:
     """Raise `NativeError` for input shapes that must not reach the runtime."""
-    for spec, shape in zip(subgraph.inputs, input_shapes, strict=True):
-        if shape == spec.shape:
-            continue
-        # Preparing a convolution divides by its number of channels.
-        if len(shape) > 1 and shape[-1] == 0 and subgraph.ops(*_WINDOW_OPS):
-            raise NativeError(f"The {spec} has no channels: {list(shape)}.")
-        # XNNPACK reads a variable at the size that it had, or aborts.
+    for spec, shape in zip(subgraph.inputs, shapes, strict=True):
         declared = spec.shape_signature or spec.shape
-        if declared and not _conforms(shape, declared) and spec.index in _stored(subgraph):
-            raise NativeError(
-                f"The {spec} is declared as {list(declared)} and cannot become {list(shape)}, "
-                "because the model's variables depend on it."
-            )
+        refusal = f"The {spec} is declared as {list(declared)} and cannot become {list(shape)}"
+        # These ops leave the rank unchecked. Inputs of lower rank may merely be broadcast.
+        if len(shape) != len(declared) >= 3 and _reaches(subgraph, spec, _FIXED_RANK_OPS):
+            raise NativeError(f"{refusal}: its convolutions or slices need that rank.")
+        # Preparing a convolution divides by its number of channels.
+        if shape[-1:] == (0,) and _reaches(subgraph, spec, _WINDOW_OPS):
+            raise NativeError(f"{refusal}: an image needs channels.")
+        # A variable goes on being read at the size that it had.
+        if declared and not _conforms(shape, declared) and _is_stored(subgraph, spec, xnnpack):
+            raise NativeError(f"{refusal}: the model's variables depend on it.")
 
 
-def check_after_allocating(subgraph: Subgraph, shape_of: Callable[[int], Shape]) -> None:
-    """Raise `NativeError` if the allocated graph must not be invoked."""
-    # Without an empty input, an empty batch is what an earlier run left in a dynamic tensor.
-    has_empty_input = any(0 in shape_of(spec.index) for spec in subgraph.inputs)
-    for op in subgraph.ops(*_WINDOW_OPS):
-        shape = shape_of(op.outputs[0])
-        if 0 in (shape if has_empty_input else shape[1:-1]):  # The kernel would divide by it.
-            raise NativeError(
-                f"The input is empty, or smaller than the window of a {OpCode(op.code).name}, "
-                f"whose result would have the shape {list(shape)}."
-            )
+def empty_windows(subgraph: Subgraph, shape_of: Callable[[int], Shape]) -> set[int]:
+    """Return the results of convolutions and poolings that have no values."""
+    return {op.outputs[0] for op in subgraph.ops(*_WINDOW_OPS) if 0 in shape_of(op.outputs[0])}
+
+
+def check_after_allocating(
+    subgraph: Subgraph, shape_of: Callable[[int], Shape], dynamic: Collection[int]
+) -> None:
+    """Raise `NativeError` if the graph must not be invoked. `dynamic` shapes are out of date."""
+    for index in empty_windows(subgraph, shape_of).difference(dynamic):
+        raise NativeError(  # The kernel would divide by its size.
+            "The input is empty, or smaller than the window of a convolution or pooling, "
+            f"whose result would have the shape {list(shape_of(index))}."
+        )
     for op in subgraph.ops(OpCode.CONV_2D):
         # tflite-runtime takes surplus channels for groups, even if there are too few filters.
         image, filters = shape_of(op.inputs[0]), shape_of(op.inputs[1])
@@ -69,10 +72,21 @@ def _conforms(shape: Shape, declared: Shape) -> bool:
     )
 
 
-def _stored(subgraph: Subgraph) -> set[int]:
-    """Return the tensors whose values flow into a resource variable."""
-    tensors: set[int] = set()
-    for op in reversed(subgraph.all_ops):
-        if op.code == OpCode.ASSIGN_VARIABLE or not tensors.isdisjoint(op.outputs):
-            tensors.update(op.inputs)
-    return tensors
+def _is_stored(subgraph: Subgraph, spec: TensorSpec, xnnpack: bool) -> bool:
+    if xnnpack:  # It aborts even if the variable only grows by broadcasting.
+        return _reaches(subgraph, spec, [OpCode.ASSIGN_VARIABLE], past_reshapes=True)
+    return any(spec.index in op.inputs for op in subgraph.ops(OpCode.ASSIGN_VARIABLE))
+
+
+def _reaches(
+    subgraph: Subgraph, spec: TensorSpec, codes: Collection[int], *, past_reshapes: bool = False
+) -> bool:
+    """Whether an input flows into such an op. By default, a RESHAPE on the way shields it."""
+    tensors = {spec.index}
+    for op in subgraph.all_ops:
+        if not tensors.isdisjoint(op.inputs):
+            if op.code in codes:
+                return True
+            if past_reshapes or op.code not in (OpCode.RESHAPE, OpCode.SHAPE):
+                tensors.update(op.outputs)
+    return False

@@ -42,3 +42,16 @@ def to_shape(dims: Iterable[int]) -> Shape:
     raise IllegalArgumentException(
         f"Dimensions must be a list of integers from 0 to {MAX_BYTES}, but are {dims!r}."
     )
+
+
+def layout_hint(given: Shape, needed: Shape) -> str:
+    """Return a sentence, after a space, that guesses why an input has the wrong shape, or ""."""
+    if given == needed[1:]:
+        return " Is the batch dimension missing?"
+    if given[1:] == needed:
+        return " Is it wrapped in one list too many?"
+    if len(given) == 4 and (given[0], *given[2:], given[1]) == needed:
+        return " Are the channels first? The model wants them last."
+    if given[-1:] == (4,) and (*given[:-1], 3) == needed:
+        return " Is it RGBA? The model wants no alpha."
+    return ""

@@ -32,6 +32,8 @@ def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bo
     # Results show that the graph has run at these shapes, and so that all its inputs are set.
     if graph is None or not (graph.has_results and graph.is_allocated) or native.cancel_flag[0]:
         return False
+    if entry.has_state and not all(key in entry.outputs for key, _ in outputs):
+        return False  # A call that is refused must not advance the state.
 
     for key, value in inputs:
         if (spec := entry.inputs.get(key)) is None:

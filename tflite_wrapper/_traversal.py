@@ -49,7 +49,7 @@ def leading_shape(value: Any, *, strings: bool = False) -> Shape:
             break
         if len(shape) > MAX_RANK:
             raise IllegalArgumentException(
-                f"The list is nested more than {MAX_RANK} deep. Does it contain itself?"
+                f"The list is nested more than {MAX_RANK} deep. It may contain itself."
             )
         value = value[0]
     if 0 in shape:

@@ -9,6 +9,7 @@ from tests.android.scenes import HEIGHT, WIDTH, noise
 from tflite_wrapper._errors import IndexOutOfBoundsException
 from tflite_wrapper._warnings import PortingWarning
 from tflite_wrapper.android import Bitmap, BitmapFactory
+from tflite_wrapper.nio import FileInputStream
 
 RGBA = noise("opaque")
 
@@ -90,3 +91,10 @@ def test_a_missing_file_or_stream_gives_none(tmp_path):
 def test_decodeByteArray_refuses_a_range_outside_the_array(offset, length):
     with pytest.raises(IndexOutOfBoundsException, match="length 4"):
         BitmapFactory.decodeByteArray(b"abcd", offset, length)
+
+
+def test_decodeStream_takes_a_FileInputStream_and_refuses_a_path(tmp_path):
+    Image.new("RGB", (3, 2)).save(path := tmp_path / "picture.png")
+    assert BitmapFactory.decodeStream(FileInputStream(path)).getWidth() == 3
+    with pytest.raises(ValueError, match="FileInputStream"):
+        BitmapFactory.decodeStream(path)

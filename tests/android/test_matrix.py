@@ -72,3 +72,8 @@ def test_bad_arrays_are_refused(call, error, message):
     with pytest.raises(error, match=message):
         build(matrix, [call])
     assert matrix.isIdentity()
+
+
+def test_mapPoints_refuses_a_tuple_to_fill():
+    with pytest.raises(ValueError, match="tuple cannot be filled"):
+        Matrix().mapPoints((1.0, 1.0))

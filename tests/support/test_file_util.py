@@ -6,6 +6,7 @@ from tests.checks import refused
 from tests.support.samples import packed
 from tflite_wrapper import NullPointerException, PortingWarning
 from tflite_wrapper.android import Context
+from tflite_wrapper.nio import FileInputStream
 from tflite_wrapper.support import FileUtil
 
 TEXT = "café\nhot dog\n"
@@ -64,5 +65,12 @@ def test_another_encoding_warns_unless_it_is_named(encoding):
 
 @pytest.mark.parametrize("source", ["labels.txt", io.StringIO(TEXT)])
 def test_a_bare_path_or_a_text_stream_is_refused(source):
-    with refused("from a Context", "binary mode"):
+    with refused("FileInputStream or a file opened with"):
         FileUtil.loadLabels(source)
+
+
+def test_a_FileInputStream_is_read_and_closed(tmp_path):
+    (path := tmp_path / "labels.txt").write_bytes(b"cat\ndog\n")
+    stream = FileInputStream(path)
+    assert FileUtil.loadLabels(stream) == ["cat", "dog"]
+    assert not stream.getChannel().isOpen()

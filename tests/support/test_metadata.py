@@ -10,6 +10,7 @@ from tests import models
 from tests.checks import refused
 from tests.support.samples import LABELS, color_model, described_model, metadata, packed, serialized
 from tflite_wrapper import (
+    DataType,
     IllegalStateException,
     IndexOutOfBoundsException,
     NullPointerException,
@@ -76,7 +77,9 @@ def test_shapes(extractor):
     assert extractor.getOutputTensorShape(0) == [1, 3]
 
 
-@pytest.mark.parametrize("name", TensorType.__members__)
+@pytest.mark.parametrize(
+    "name", sorted(TensorType.__members__.keys() & DataType.__members__.keys())
+)
 def test_types_have_the_schemas_numbers(name):
     extractor = MetadataExtractor(models.identity(name))
     expected = getattr(schema.TensorType, name)

@@ -21,7 +21,7 @@ def load_tensor(path: Path, tensor: Tensor) -> Array:
     """Read a file as the tensor's type. Raw bytes and flat lists also take its shape."""
     try:
         return _load(path, tensor)
-    except (ValueError, EOFError, RecursionError, MemoryError) as error:
+    except (ValueError, RecursionError) as error:
         raise IllegalArgumentException(f"{path}: {error}") from error
 
 
@@ -37,14 +37,18 @@ def _load(path: Path, tensor: Tensor) -> Array:
     spec, shape = tensor._spec, tuple(tensor.shape())
     suffix = path.suffix.lower()
     if suffix == ".npy":
-        value = np.load(path)
+        try:
+            with path.open("rb") as file:
+                value = np.load(file)
+        except Exception as error:  # Its header's parser fails in many ways.
+            raise IllegalArgumentException(f"numpy cannot read it: {error}") from error
     elif suffix == ".json":
         value = json.loads(path.read_bytes(), parse_int=float if spec.dtype.kind == "f" else int)
     else:
         data = path.read_bytes()
         check_byte_count(len(data), spec, shape, _wrong_size)
         return from_raw_bytes(data, spec, shape)
-    array = fit_input(infer_input(value, spec), value, spec)
+    array = fit_input(infer_input(value, spec, shape), value, spec)
     return array.reshape(shape) if array.shape == (math.prod(shape),) else array
 
 

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import json
+import math
 from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from tflite_wrapper._interpreter import Interpreter
+from tflite_wrapper._engine import Engine
+from tflite_wrapper._entry import Entry, main_entry, signature_entry
+from tflite_wrapper._errors import TFLiteError
+from tflite_wrapper._model import Model, read_model
 from tflite_wrapper._runtime import load_runtime
-from tflite_wrapper._tensor import Tensor
+from tflite_wrapper._shapes import Shape
+from tflite_wrapper._subgraph import TensorSpec
+from tflite_wrapper._warnings import warn
 
 
 def inspect_model(arguments: Namespace) -> int:
     """Print the model's inputs, outputs and signatures."""
-    with Interpreter(arguments.model) as interpreter:
-        report = _describe(interpreter)
+    report = _describe(read_model(arguments.model))
     if arguments.json:
         print(json.dumps(report, indent=2))
         return 0
@@ -27,72 +32,74 @@ def inspect_model(arguments: Namespace) -> int:
     return 0
 
 
-def tensors_of(interpreter: Interpreter, key: str | None) -> tuple[dict[Any, Tensor], ...]:
-    """Return the inputs and the outputs: by index, or by name if `key` names a signature."""
-    if key is None:
-        return (
-            {i: interpreter.getInputTensor(i) for i in range(interpreter.getInputTensorCount())},
-            {i: interpreter.getOutputTensor(i) for i in range(interpreter.getOutputTensorCount())},
-        )
-    inputs, outputs = interpreter.getSignatureInputs(key), interpreter.getSignatureOutputs(key)
-    return (
-        {name: interpreter.getInputTensorFromSignature(name, key) for name in inputs},
-        {name: interpreter.getOutputTensorFromSignature(name, key) for name in outputs},
-    )
-
-
-def _describe(interpreter: Interpreter) -> dict[str, Any]:
-    signatures = {key: tensors_of(interpreter, key) for key in interpreter.getSignatureKeys()}
+def _describe(model: Model) -> dict[str, Any]:
+    main = main_entry(model)
+    signatures = {key: signature_entry(model, key) for key in model.signature_keys}
     names = {
-        tensor: name
-        for sides in reversed(signatures.values())
-        for side in sides
-        for name, tensor in side.items()
+        spec: name
+        for entry in reversed(signatures.values())
+        for name, spec in (*entry.inputs.items(), *entry.outputs.items())
     }
+    shapes = _allocated_shapes(model)
 
-    def describe_sides(sides: tuple[dict[Any, Tensor], ...]) -> dict[str, Any]:
+    def describe_entry(entry: Entry) -> dict[str, Any]:
         return {
             role: [
                 _describe_tensor(
-                    position, tensor, key if isinstance(key, str) else names.get(tensor)
+                    position,
+                    spec,
+                    names.get(spec) if entry is main else key,
+                    shapes.get(spec, spec.shape),
                 )
-                for position, (key, tensor) in enumerate(side.items())
+                for position, (key, spec) in enumerate(specs.items())
             ]
-            for role, side in zip(("inputs", "outputs"), sides, strict=True)
+            for role, specs in (("inputs", entry.inputs), ("outputs", entry.outputs))
         }
 
     runtime = load_runtime()
     return {
         "runtime": {"name": runtime.name, "version": runtime.version},
-        **describe_sides(tensors_of(interpreter, None)),
-        "signatures": {key: describe_sides(sides) for key, sides in signatures.items()},
+        **describe_entry(main),
+        "signatures": {key: describe_entry(entry) for key, entry in signatures.items()},
     }
 
 
-def _describe_tensor(position: int, tensor: Tensor, signature_name: str | None) -> dict[str, Any]:
-    params = tensor.quantizationParams()
-    quantization = {"scale": params.getScale(), "zero_point": params.getZeroPoint()}
+def _allocated_shapes(model: Model) -> dict[TensorSpec, Shape]:
+    """Older models leave the shapes of their outputs for the runtime to work out."""
+    try:
+        graph = Engine(model).graph()
+    except TFLiteError as error:
+        warn(f"The shapes are only those that the file declares, as it does not load. {error}")
+        return {}
+    return {spec: graph.shape(spec) for spec in graph.outputs}
+
+
+def _describe_tensor(
+    position: int, spec: TensorSpec, name: str | None, shape: Shape
+) -> dict[str, Any]:
     return {
         "index": position,
-        "name": tensor.name(),
-        "signature_name": signature_name,
-        "shape": tensor.shape(),
-        "shape_signature": tensor.shapeSignature(),
-        "type": tensor.dataType().name,
-        "bytes": tensor.numBytes(),
-        "quantization": quantization if params.getScale() else None,
+        "name": spec.name,
+        "signature_name": name,
+        "shape": list(shape),
+        "shape_signature": list(spec.shape_signature or shape),
+        "type": spec.data_type.name,
+        "bytes": None if spec.dtype.hasobject else math.prod(shape) * spec.dtype.itemsize,
+        "quantization": {"scale": spec.scale, "zero_point": spec.zero_point}
+        if spec.scale
+        else None,
     }
 
 
 def _print_tensors(sides: Mapping[str, Any], indent: str) -> None:
     for role in ("input", "output"):
         for tensor in sides[f"{role}s"]:
-            facts = ["{type} {shape}".format_map(tensor), "{bytes} bytes".format_map(tensor)]
+            facts = [f"{tensor['type']} {tensor['shape']}"]
+            if tensor["bytes"] is not None:
+                facts.append(f"{tensor['bytes']} bytes")
             if -1 in tensor["shape_signature"]:
                 facts.append(f"declared {tensor['shape_signature']}")
-            if tensor["quantization"]:
-                facts.append(
-                    "scale {scale:.7g}, zero point {zero_point}".format_map(tensor["quantization"])
-                )
+            if quantization := tensor["quantization"]:
+                facts.append("scale {scale:.7g}, zero point {zero_point}".format_map(quantization))
             alias = f" ({tensor['signature_name']})" if tensor["signature_name"] else ""
             print(f"{indent}{role} {tensor['index']}: {tensor['name']}{alias}: {', '.join(facts)}")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tflite_wrapper._cli._files import load_tensor, save_tensor
-from tflite_wrapper._cli._inspect import tensors_of
 from tflite_wrapper._comparison import difference
 from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._interpreter import Interpreter
@@ -23,7 +23,7 @@ _SHOWN_VALUES = 8
 def run_model(arguments: Namespace) -> int:
     """Run once and print the outputs. Return 1 if they differ from the expected ones."""
     with Interpreter(arguments.model, _options(arguments)) as interpreter:
-        inputs, outputs = tensors_of(interpreter, arguments.signature)
+        inputs, outputs = _tensors_of(interpreter, arguments.signature)
         if len(arguments.inputs) != len(inputs) or len(arguments.expect) > len(outputs):
             raise IllegalArgumentException(
                 f"The model has {len(inputs)} inputs and {len(outputs)} outputs, but got "
@@ -61,6 +61,20 @@ def _options(arguments: Namespace) -> Options:
     elif arguments.delegate_option:
         raise IllegalArgumentException("--delegate-option needs --delegate.")
     return options
+
+
+def _tensors_of(interpreter: Interpreter, key: str | None) -> tuple[dict[Any, Tensor], ...]:
+    """Return the inputs and the outputs: by index, or by name if `key` names a signature."""
+    if key is None:
+        return (
+            {i: interpreter.getInputTensor(i) for i in range(interpreter.getInputTensorCount())},
+            {i: interpreter.getOutputTensor(i) for i in range(interpreter.getOutputTensorCount())},
+        )
+    inputs, outputs = interpreter.getSignatureInputs(key), interpreter.getSignatureOutputs(key)
+    return (
+        {name: interpreter.getInputTensorFromSignature(name, key) for name in inputs},
+        {name: interpreter.getOutputTensorFromSignature(name, key) for name in outputs},
+    )
 
 
 def _load_expected(path: Path, tensor: Tensor) -> Array:

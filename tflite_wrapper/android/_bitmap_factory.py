@@ -12,6 +12,7 @@ from tflite_wrapper._errors import IndexOutOfBoundsException
 from tflite_wrapper._warnings import warn
 from tflite_wrapper.android._bitmap import Bitmap
 from tflite_wrapper.android._pixels import premultiplied
+from tflite_wrapper.nio._files import FileInputStream, read_stream
 
 ByteArray: TypeAlias = bytes | bytearray | memoryview | NDArray[np.int8] | NDArray[np.uint8]
 
@@ -34,9 +35,9 @@ class BitmapFactory:
         return _decode(os.fspath(pathName))
 
     @staticmethod
-    def decodeStream(stream: IO[bytes] | None) -> Bitmap | None:
-        """Decode the rest of a binary file object, and leave it open."""
-        return None if stream is None else _decode(io.BytesIO(stream.read()))
+    def decodeStream(stream: IO[bytes] | FileInputStream | None) -> Bitmap | None:
+        """Decode the rest of a binary file object or a `FileInputStream`, and leave it open."""
+        return None if stream is None else _decode(io.BytesIO(read_stream(stream)))
 
     @staticmethod
     def decodeByteArray(data: ByteArray, offset: int, length: int) -> Bitmap | None:

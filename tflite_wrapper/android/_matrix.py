@@ -202,5 +202,7 @@ def _check_nine(values: FloatArray) -> None:
 
 
 def _check_holds_floats(array: FloatArray) -> None:
+    if not hasattr(array, "__setitem__"):
+        raise IllegalArgumentException(f"A {type(array).__name__} cannot be filled; use a list")
     if isinstance(array, np.ndarray) and array.dtype.kind != "f":
         raise IllegalArgumentException(f"An array of {array.dtype} would truncate; use float32")

@@ -75,6 +75,8 @@ class ByteBuffer(NumberBuffer[int]):
             raise wrong_type("order", "a ByteOrder", order)
         self._order = order
         self._close_lanes()
+        if order is ByteOrder.nativeOrder():
+            self._memory.note_native_order()
         return self
 
     getShort: Getter[int] = getter(SHORT)

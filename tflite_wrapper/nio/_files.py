@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import enum
+import io
 import os
 import threading
 import weakref
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper.nio._arguments import MAX_INT, as_int, wrong_type
@@ -133,6 +134,16 @@ class FileInputStream:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def read_stream(stream: IO[bytes] | FileInputStream) -> bytes:
+    """Return the rest of what stands for an `InputStream`, and leave it open."""
+    if isinstance(stream, FileInputStream):
+        channel = stream.getChannel()
+        return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size())._content()
+    if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
+        raise wrong_type("The stream", 'a FileInputStream or a file opened with "rb"', stream)
+    return stream.read()
 
 
 def _as_path(path: object) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import io
 from typing import IO, Any, overload
 
-from tflite_wrapper._errors import IllegalArgumentException
-from tflite_wrapper._inference import type_name
 from tflite_wrapper._warnings import warn
 from tflite_wrapper.android import Context
 from tflite_wrapper.nio import FileChannel, FileInputStream, MappedByteBuffer
+from tflite_wrapper.nio._files import read_stream
 from tflite_wrapper.support._checks import check_instance, check_not_null
 
 _NO_PATH = "File path cannot be null."
@@ -25,7 +24,7 @@ class FileUtil:
     def loadLabels(context: Context, filePath: str, cs: str = ..., /) -> list[str]: ...
     @overload
     @staticmethod
-    def loadLabels(inputStream: IO[bytes], cs: str = ..., /) -> list[str]: ...
+    def loadLabels(inputStream: IO[bytes] | FileInputStream, cs: str = ..., /) -> list[str]: ...
     @staticmethod
     def loadLabels(source: Any, /, *arguments: Any) -> list[str]:
         r"""Return the lines of an asset, or of a binary stream, which is then closed.
@@ -42,12 +41,9 @@ class FileUtil:
             check_not_null(path, _NO_PATH)
             with source.getAssets().open(str(path)) as stream:
                 return _read_labels(stream, *arguments[1:])
-        if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
-            raise IllegalArgumentException(
-                "Labels are loaded from a Context and an asset's name, or from a stream that is "
-                f'open in binary mode ("rb"), not from {type_name(source)}.'
-            )
-        return _read_labels(source, *arguments)
+        content = io.BytesIO(read_stream(source))
+        source.close()
+        return _read_labels(content, *arguments)
 
     loadSingleColumnTextFile = loadLabels  # Android has both, and uses this one for vocabularies.
 

@@ -33,7 +33,7 @@ class TensorImage:
         if dataType not in SUPPORTED_TYPES:
             raise IllegalArgumentException(
                 "Illegal data type for TensorImage: Only FLOAT32 and UINT8 are accepted, "
-                f"not {dataType}."
+                f"as members of DataType, not {dataType!r}."
             )
         self._data_type = dataType
         self._content: Bitmap | TensorBuffer | None = None
