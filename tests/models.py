@@ -296,3 +296,16 @@ def mobilenet_sized():
     scores = graph.output("scores", (1, 1001))
     graph.op("FULLY_CONNECTED", inputs, [scores], schema.FullyConnectedOptionsT())
     return graph.build()
+
+
+@cache
+def two_steps():
+    """(a + a) + b under the signatures `first` and `second`: XNNPACK needs a workspace for it."""
+    graph = None
+    for key in ("first", "second"):
+        graph = graph.another() if graph else new_graph()
+        a, b = graph.input("a", (-1,)), graph.input("b", (-1,))
+        doubled = graph.op("ADD", [a, a], [graph.tensor((-1,))], schema.AddOptionsT())
+        graph.op("ADD", [doubled, b], [graph.output("y", (-1,))], schema.AddOptionsT())
+        graph.sign(key)
+    return graph.build()

@@ -115,6 +115,31 @@ def test_other_signatures_keep_their_tensors_through_a_rebuild(play):
     """)[1:] == ["[2.0]", "[4.0]", "[8.0]"]
 
 
+def test_a_size_that_once_failed_to_allocate_gets_its_memory_later(play):
+    assert (
+        play("""
+    it = load(models.two_steps())
+    it.runForMultipleInputsOutputs([ones(1), ones(10**7)], {})
+    attempt(it, ones(10**7), ones(3))
+    it.runForMultipleInputsOutputs([ones(10**7), ones(1)], {0: (y := ones(10**7))})
+    print(y.min(), y.max())
+    """)[1]
+        == "3.0 3.0"
+    )
+
+
+def test_resizing_one_signature_leaves_the_memory_of_another_valid(play):
+    assert (
+        play("""
+    it = load(models.two_steps())
+    first, second = map(it.getSignatureRunner, ("first", "second"))
+    for runner, size in [(second, 10**7), (first, 2 * 10**7), (second, 10**7)]:
+        print(runner(a=ones(size), b=ones(size))["y"].max())
+    """)
+        == ["3.0"] * 3
+    )
+
+
 def test_a_result_that_is_rightly_empty_is_no_error(play):
     assert play("    attempt(load(models.tail()), ones(1))") == ["[]"]
 
@@ -140,9 +165,9 @@ def test_variables_survive_a_failure_or_the_error_says_that_they_were_reset(play
     assert lines[1] == "False 2.0"
 
 
-def test_resource_variables_survive_a_failed_allocation_where_the_runtime_does(runtime):
+def test_resource_variables_survive_a_failed_allocation_without_xnnpack():
     assert run_isolated(f"""{HELPERS}
-    it = Interpreter(models.TRAINABLE, Interpreter.Options().setUseXNNPACK({runtime == "litert"}))
+    it = Interpreter(models.TRAINABLE, Interpreter.Options().setUseXNNPACK(False))
     it.runSignature({{"weights": ones(2, 1)}}, {{}}, "set_weights")
     try:
         it.runSignature({{"x": ones(3, 2), "y": ones(2, 1)}}, {{}}, "train")

@@ -128,8 +128,10 @@ def test_ctrl_c_in_any_call_of_a_resizing_run_leaves_the_interpreter_usable():
 
     def interrupt(frame, event, argument):
         nonlocal countdown
-        is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR  # Python may be closing it.
-        if event in ("call", "return") and not is_generator and not (countdown := countdown - 1):
+        # Python swallows what is raised while it finalises an object or closes a generator.
+        code = frame.f_code
+        is_exempt = code.co_flags & inspect.CO_GENERATOR or code.co_name == "__del__"
+        if event in ("call", "return") and not is_exempt and not (countdown := countdown - 1):
             raise KeyboardInterrupt
 
     interruptions = 0

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from tflite_wrapper._inference import type_name
 from tflite_wrapper._subgraph import TensorSpec
 
 NO_INPUTS = "Input error: Inputs should not be null or empty."
+_MAX_THREADS = 1024  # More is surely a mistake, and could exhaust the process's threads.
 
 
 def check_input_list(inputs: object) -> None:
@@ -35,3 +38,14 @@ def position_of(name: object, positions: Mapping[str, int], role: str, text: str
         return positions[name]
     java_map = "{" + ", ".join(f"{key}={value}" for key, value in positions.items()) + "}"
     raise IllegalArgumentException(text.format(name=name, role=role, positions=java_map))
+
+
+def thread_count(threads: int) -> int | None:
+    """Turn Java's number of threads into the runtime's, where None is its default."""
+    with suppress(TypeError):
+        if -1 <= (count := operator.index(threads)) <= _MAX_THREADS:
+            return None if count == -1 else max(count, 1)
+    raise IllegalArgumentException(
+        f"The number of threads must be an integer from 0 to {_MAX_THREADS}, "
+        f"or -1 for the runtime's default, but is {threads!r}."
+    )

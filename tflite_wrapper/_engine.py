@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import threading
 import weakref
@@ -10,20 +9,20 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
+from tflite_wrapper._arguments import thread_count
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._failures import allocation_failure, creation_failure, refused_resizes
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import Model
-from tflite_wrapper._native import DelegateError, NativeError, NativeInterpreter
+from tflite_wrapper._native import NativeError, NativeInterpreter
 from tflite_wrapper._runtime import load_runtime
-from tflite_wrapper._shapes import Shape, layout_hint
+from tflite_wrapper._shapes import Shape
 from tflite_wrapper._subgraph import TensorSpec
 from tflite_wrapper._warnings import Advisor, warn
 
 # A face's rule for an input. It changes nothing, so a refusal leaves all as it was.
 Acceptance: TypeAlias = Callable[[Any, TensorSpec, Graph, Advisor], Feed]
 SavedShapes: TypeAlias = dict[int, tuple[list[Shape], bool]]
-
-_MAX_THREADS = 1024  # A pool that cannot start all its threads waits for them for ever.
 
 
 def _interpreter_closed() -> Exception:
@@ -50,10 +49,17 @@ class Engine:
         self.advisor = Advisor()
         self.duration: int | None = None
         self._model: Model | None = model
-        self.threads = _thread_count(threads)
+        self.threads = thread_count(threads)
         self._cancellable = cancellable
         self._has_delegates = bool(delegates)
-        self.native = NativeInterpreter(load_runtime(), model.content, delegates, xnnpack=xnnpack)
+        runtime = load_runtime()
+        # tflite-runtime's XNNPACK gives all subgraphs one workspace. A resize can move it, and
+        # those that have run then write to the old address. Only a rebuild helps, and since that
+        # would drop a model's variables, such a model does without XNNPACK.
+        self._shares_workspace = xnnpack and not runtime.is_litert and model.has_several_graphs
+        if self._shares_workspace and model.has_variables:
+            self._shares_workspace = xnnpack = False
+        self.native = NativeInterpreter(runtime, model.content, delegates, xnnpack=xnnpack)
         self.graphs: dict[int, Graph] = {}
         self._needs_build = True
         self._may_have_threads = False
@@ -139,8 +145,12 @@ class Engine:
         """
         if graph.is_allocated:
             return
+        if self._shares_workspace and graph.was_resized and self.native.has_invoked:
+            self._schedule_build()
         if self._needs_build:
             self._build()
+            if self._shares_workspace:
+                self._allocate_others(graph)
         wanted = graph.input_shapes.copy()
         try:
             graph.allocate()
@@ -154,15 +164,9 @@ class Engine:
             loses_state = self._holds_state() and (
                 self._needs_build or graph.description.has_variable_tensors()
             )
-            consequences = "".join(
-                f" The {spec} was to become {list(shape)}, and stays {list(graph.shape(spec))}."
-                + layout_hint(shape, graph.shape(spec))
-                for spec, shape in zip(graph.inputs, wanted, strict=True)
-                if shape != graph.shape(spec)
-            )
-            if loses_state:
-                consequences += " The model's variables were reset."
-            raise _allocation_failure(error, consequences) from error.__cause__
+            raise allocation_failure(
+                error, refused_resizes(graph, wanted), loses_state
+            ) from error.__cause__
 
     def reset_variable_tensors(self) -> None:
         """Zero the state of fused recurrent ops. As in Java, resource variables are left."""
@@ -180,7 +184,7 @@ class Engine:
     def set_threads(self, threads: int) -> None:
         """Use another number of threads from the next run on."""
         holds_state = self._holds_state()
-        count = _thread_count(threads)
+        count = thread_count(threads)
         if count == self.threads:
             return
         self.threads = count
@@ -246,14 +250,21 @@ class Engine:
         try:
             idle_delegates = self.native.build(threads=self.threads, cancellable=self._cancellable)
         except NativeError as error:
-            raise _creation_failure(error, is_litert=runtime.is_litert) from error.__cause__
+            raise creation_failure(error, is_litert=runtime.is_litert) from error.__cause__
         try:
             # At the model's own shapes, since XNNPACK is lost if the first allocation fails.
             self.native.allocate(0)
         except NativeError as error:
-            raise _allocation_failure(error) from error.__cause__
+            raise allocation_failure(error) from error.__cause__
         self._needs_build = False
         return idle_delegates
+
+    def _allocate_others(self, graph: Graph) -> None:
+        """Let the workspace grow before any run, or the graphs would take turns to rebuild."""
+        for other in self.graphs.values():
+            if other is not graph and other.was_resized and not other.has_new_shapes:
+                with suppress(NativeError):
+                    other.allocate()
 
     def _schedule_build(self) -> None:
         self._needs_build = True
@@ -264,40 +275,14 @@ class Engine:
         return self.model().has_variables and self.native.has_invoked
 
     def _recover(self, graph: Graph, failure: BaseException) -> None:
-        is_fragile = not self.native.runtime.is_litert and (
-            self.native.xnnpack or isinstance(failure, MemoryError)
-        )
-        # Resizing back would crash tflite-runtime's XNNPACK, or drop a user's delegate.
-        if not (is_fragile or self._has_delegates):
+        # Resizing back is not enough for these. tflite-runtime's XNNPACK would crash at once,
+        # LiteRT's would later overrun its workspace, and a user's delegate would be dropped.
+        is_out_of_memory = isinstance(failure, MemoryError) and not self.native.runtime.is_litert
+        if not (self.native.xnnpack or self._has_delegates or is_out_of_memory):
             with suppress(NativeError):
-                graph.allocate()  # At once: until then, LiteRT's other graphs can crash too.
+                graph.allocate()
         if not graph.is_allocated:
             self._schedule_build()
-
-
-def _thread_count(threads: int) -> int | None:
-    with suppress(TypeError):
-        if -1 <= (count := operator.index(threads)) <= _MAX_THREADS:
-            return None if count == -1 else max(count, 1)
-    raise IllegalArgumentException(
-        f"The number of threads must be an integer from 0 to {_MAX_THREADS}, "
-        f"or -1 for the runtime's default, but is {threads!r}."
-    )
-
-
-def _creation_failure(error: NativeError, *, is_litert: bool) -> Exception:
-    if isinstance(error, DelegateError):
-        reason = str(error) or "It gave no reason. It may not allow the model's dynamic tensors."
-        return IllegalArgumentException(f"Internal error: Failed to apply delegate: {reason}")
-    hint = "" if is_litert else " LiteRT has newer ops: install tflite_wrapper's extra `litert`."
-    return IllegalArgumentException(f"Internal error: Cannot create interpreter: {error}{hint}")
-
-
-def _allocation_failure(error: NativeError, consequences: str = "") -> Exception:
-    return IllegalStateException(
-        f"Internal error: Unexpected failure when preparing tensor allocations: {error}"
-        + consequences
-    )
 
 
 def _recover_all_from_fork() -> None:

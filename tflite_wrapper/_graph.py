@@ -47,6 +47,7 @@ class Graph:
         "is_allocated",
         "outputs",
         "unset",
+        "was_resized",
     )
 
     def __init__(self, native: NativeInterpreter, description: Subgraph, index: int) -> None:
@@ -58,9 +59,15 @@ class Graph:
         self.input_shapes = [spec.shape for spec in self.inputs]
         self._working_shapes = self.input_shapes.copy()
         self._output_shapes = [spec.shape for spec in self.outputs]
+        self.was_resized = False
         self._dynamic: set[int] = set()  # Tensors that a run has been seen to resize.
         self._kept: dict[TensorSpec, Array] = {}  # Contents that outlived a rebuild.
         self.forget()
+
+    @property
+    def has_new_shapes(self) -> bool:
+        """Whether a resize is waiting for the next allocation."""
+        return self.input_shapes != self._working_shapes
 
     def forget(self) -> None:
         """Note that the runtime no longer holds this graph's memory."""
@@ -81,6 +88,7 @@ class Graph:
         """Give an input a new shape, which the next allocation applies."""
         if shape != self.input_shapes[spec.position]:
             self.is_allocated = False
+            self.was_resized = True
             self.unset.add(spec)
             self._kept.pop(spec, None)
             self.input_shapes[spec.position] = shape
@@ -107,7 +115,7 @@ class Graph:
         """Allocate at the present shapes. On `NativeError`, return to the last that worked."""
         shape_of = partial(self._native.shape, self.index)
         indexes = [spec.index for spec in self.inputs]
-        if self.input_shapes != self._working_shapes:
+        if self.has_new_shapes:
             self._kept.clear()
         if self._is_vetted:
             self._dynamic |= empty_windows(self.description, shape_of)

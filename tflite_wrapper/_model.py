@@ -74,6 +74,11 @@ class Model:
         )
 
     @property
+    def has_several_graphs(self) -> bool:
+        """Whether more than one subgraph runs again and again, as an initialiser does not."""
+        return len(self.subgraphs) - (OpCode.CALL_ONCE in self._op_codes) > 1
+
+    @property
     def has_convolutions(self) -> bool:
         """Whether the model uses CONV_2D."""
         return OpCode.CONV_2D in self._op_codes

@@ -58,6 +58,7 @@ class OpCode(enum.IntEnum):
     BIDIRECTIONAL_SEQUENCE_LSTM = 52
     SLICE = 65
     SHAPE = 77
+    CALL_ONCE = 129
     CONV_3D = 132
     VAR_HANDLE = 142
     ASSIGN_VARIABLE = 144

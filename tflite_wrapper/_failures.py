@@ -1,0 +1,40 @@
+"""Java's exceptions for an interpreter that cannot be created or allocated."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._graph import Graph
+from tflite_wrapper._native import DelegateError, NativeError
+from tflite_wrapper._shapes import Shape, layout_hint
+
+
+def creation_failure(error: NativeError, *, is_litert: bool) -> Exception:
+    """Return the exception for a model or a delegate that the runtime refused."""
+    if isinstance(error, DelegateError):
+        reason = str(error) or "It gave no reason. It may not allow the model's dynamic tensors."
+        return IllegalArgumentException(f"Internal error: Failed to apply delegate: {reason}")
+    hint = "" if is_litert else " LiteRT has newer ops: install tflite_wrapper's extra `litert`."
+    return IllegalArgumentException(f"Internal error: Cannot create interpreter: {error}{hint}")
+
+
+def allocation_failure(
+    error: NativeError, resizes: str = "", loses_state: bool = False
+) -> Exception:
+    """Return the exception for a failed allocation, with what it means for the user."""
+    loss = " The model's variables were reset." if loses_state else ""
+    return IllegalStateException(
+        "Internal error: Unexpected failure when preparing tensor allocations: "
+        f"{error}{resizes}{loss}"
+    )
+
+
+def refused_resizes(graph: Graph, wanted: Sequence[Shape]) -> str:
+    """Describe each input that did not get the shape that was wanted."""
+    return "".join(
+        f" The {spec} was to become {list(shape)}, and stays {list(kept)}."
+        + layout_hint(shape, kept)
+        for spec, shape, kept in zip(graph.inputs, wanted, graph.input_shapes, strict=True)
+        if shape != kept
+    )
