@@ -12,7 +12,7 @@ import numpy as np
 Work = Callable[[], object]
 
 _ROUND_SECONDS = 0.005
-_SECONDS_PER_CASE = 2.0
+_SECONDS_PER_CASE = 3.0
 _MIN_ROUNDS = 15
 
 

@@ -155,11 +155,9 @@ class Engine:
         try:
             graph.allocate()
         except NativeError as error:
-            if error.__cause__ is not None:
+            if error.__cause__ is not None:  # The runtime refused, and not just our guards.
                 self._recover(graph, error.__cause__)
-            elif (
-                allow_placeholders and wanted == graph.input_shapes
-            ):  # Only our own guards refused.
+            elif allow_placeholders and wanted == graph.input_shapes:
                 return
             loses_state = self._holds_state() and (
                 self._needs_build or graph.description.has_variable_tensors()

@@ -52,12 +52,16 @@ def signature_entry(model: Model, key: str | None) -> Entry:
 
 
 class _Tensors(dict[Any, TensorSpec]):
+    __slots__ = ("role",)
+
     def __init__(self, role: str, specs: Mapping[Any, TensorSpec]) -> None:
         super().__init__(specs)
         self.role = role
 
 
 class _ByIndex(_Tensors):
+    __slots__ = ()
+
     def __missing__(self, index: object) -> NoReturn:
         raise IllegalArgumentException(
             f"Invalid {self.role} Tensor index: {index!r}. The model has {len(self)} {self.role}s."
@@ -65,6 +69,8 @@ class _ByIndex(_Tensors):
 
 
 class _ByName(_Tensors):
+    __slots__ = ()
+
     def __missing__(self, name: object) -> NoReturn:
         if name is None:
             raise IllegalArgumentException(f"Invalid {self.role} tensor name provided (null)")

@@ -78,10 +78,10 @@ class Graph:
 
     def evacuate(self) -> None:
         """Copy the tensors' contents out, as the native interpreter is about to be replaced."""
-        for spec in (*self.inputs, *self.outputs):
-            if self._holds(spec):
-                with suppress(IllegalArgumentException):
-                    self._kept[spec] = self.read(spec)
+        results = self.outputs if self.has_results else ()
+        for spec in {*self.inputs, *results} - self.unset:
+            with suppress(IllegalArgumentException):
+                self._kept[spec] = self.read(spec)
         self.forget()
 
     def resize(self, spec: TensorSpec, shape: Shape) -> None:
@@ -173,7 +173,7 @@ class Graph:
 
     def read(self, spec: TensorSpec) -> Array:
         """Return a copy of a tensor: zeros, or empty strings, if nothing has written it."""
-        if not self._holds(spec):
+        if spec in self.unset if spec.is_input else not self.has_results:
             if spec in self._kept:
                 return self._kept[spec].copy()
             return np.full(self.shape(spec), b"" if spec.dtype.hasobject else 0, spec.dtype)
@@ -183,9 +183,6 @@ class Graph:
             raise IllegalArgumentException(
                 f"Internal error: Tensor hasn't been allocated. The {spec} has no data: {error}"
             ) from error.__cause__
-
-    def _holds(self, spec: TensorSpec) -> bool:
-        return spec not in self.unset if spec.is_input else self.has_results
 
 
 def _check_strictly(spec: TensorSpec, declared: Shape, shape: Shape) -> None:

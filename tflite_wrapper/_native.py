@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy import asarray
 
 from tflite_wrapper._plugin import Plugin, open_library
 from tflite_wrapper._runtime import Runtime
@@ -155,7 +156,7 @@ class NativeInterpreter:
         try:
             # GetTensor refuses an empty tensor of numbers, and may crash on one of strings.
             if not dtype.hasobject or 0 not in self.shape(subgraph, index):
-                return np.asarray(self.bare_get(index, subgraph))
+                return asarray(self.bare_get(index, subgraph))
         except ValueError as error:
             if min(self.shape(subgraph, index), default=1) != 0:
                 raise self.failure(error) from error

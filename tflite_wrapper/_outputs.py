@@ -139,17 +139,17 @@ def _put(values: Array, spec: TensorSpec, buffer: Buffer, advisor: Advisor) -> N
     else:
         check_type(elements.dtype, buffer, spec)
         data = values.reshape(-1)
-    _check_capacity(elements.nbytes, data.nbytes, spec, values.shape)
-    if buffer.isReadOnly():
-        raise ReadOnlyBufferException(f"The buffer for the {spec} is read-only.")
-    if len(data) > buffer.remaining():
+    start, remaining = buffer.position(), buffer.remaining()
+    if len(data) > remaining or not elements.flags.writeable:
+        _check_capacity(elements.nbytes, data.nbytes, spec, values.shape)
+        if buffer.isReadOnly():
+            raise ReadOnlyBufferException(f"The buffer for the {spec} is read-only.")
         raise BufferOverflowException(
-            f"The {spec} has {data.nbytes} bytes, but only {buffer.remaining() * data.itemsize} "
-            "remain in its buffer. Call rewind() or clear() on the buffer before each run."
+            f"The {spec} has {data.nbytes} bytes, but only {remaining * data.itemsize} remain in "
+            "its buffer. Call rewind() or clear() on the buffer before each run."
         )
-    start = buffer.position()
     elements[start : start + len(data)] = data
-    buffer.position(start + len(data))
+    buffer._move(start + len(data))
     if is_untyped:
         buffer._memory.holds_swapped_numbers = False
         warning = partial(_warn_of_byte_order, advisor, spec)

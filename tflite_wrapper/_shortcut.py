@@ -2,13 +2,14 @@
 
 An app feeds the same kind of value again and again, so nothing needs inferring, resizing or
 allocating. Passing through the layers that would find that out costs more than a small model
-does, as docs/speed.md shows. Whatever is not that case is left to them.
+does. Whatever is not that case is left to them.
 """
 
 from __future__ import annotations
 
 from math import prod
 from time import perf_counter_ns
+from typing import Any
 
 from numpy import ndarray
 
@@ -16,10 +17,11 @@ from tflite_wrapper._engine import Engine
 from tflite_wrapper._entry import Entry, Keyed
 from tflite_wrapper._exchange import fill_output
 from tflite_wrapper._native import FAILURES
-from tflite_wrapper._shapes import Array
-from tflite_wrapper.nio import ByteBuffer, ByteOrder
+from tflite_wrapper.nio import ByteBuffer
 
-_SMALL = 4096  # Bytes. The quicker call may copy them twice, which below this costs nothing.
+# Below so many bytes an extra copy is cheaper than avoiding it. The quick call makes one of
+# strided or read-only data, and numpy views writable bytes faster.
+_SMALL = 4096
 
 
 def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bool:
@@ -35,18 +37,22 @@ def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bo
     if entry.has_state and not all(key in entry.outputs for key, _ in outputs):
         return False  # A call that is refused must not advance the state.
 
+    data: Any
     for key, value in inputs:
         if (spec := entry.inputs.get(key)) is None:
             return False
         shape = graph.input_shapes[spec.position]
         if type(value) is not ndarray:
-            data = value if type(value) is bytes else _unremarkable_bytes(value)
+            if type(value) is bytes:
+                data = bytearray(value) if len(value) < _SMALL else value
+            else:
+                data = value._plain_bytes() if type(value) is ByteBuffer else b""
             if spec.plain_dtype is None or not 0 < len(data) == prod(shape) * spec.dtype.itemsize:
                 return False
             value = ndarray(shape, spec.dtype, data)
         elif value.dtype is not spec.plain_dtype or value.shape != shape:
             return False
-        if value.nbytes < _SMALL:
+        if value.nbytes < _SMALL or value.flags.carray:
             native.bare_set(spec.index, value, subgraph)
         else:
             graph.write(spec, value)
@@ -75,17 +81,3 @@ def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bo
         fill_output(engine, entry, spec, target)
     engine.duration = duration
     return True
-
-
-def _unremarkable_bytes(value: object) -> Array | bytes:
-    """Return a ByteBuffer's bytes if every face reads them all without a warning, or else none."""
-    if (
-        type(value) is ByteBuffer
-        and value.isDirect()
-        and value.order() is ByteOrder.nativeOrder()
-        and not value._memory.holds_swapped_numbers
-        and value.remaining() in (0, value.capacity())
-        and value.limit() == value.capacity()
-    ):
-        return value._elements()
-    return b""

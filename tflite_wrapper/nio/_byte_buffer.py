@@ -63,6 +63,13 @@ class ByteBuffer(NumberBuffer[int]):
             return owner
         return self._view.tobytes()
 
+    def _plain_bytes(self) -> Array | bytes:
+        """Return all the bytes if a run would take them all without a warning, or else none."""
+        size, memory = len(self._view), self._memory
+        is_whole = self._limit == size and self._position in (0, size)
+        is_native = self._order is ByteOrder.nativeOrder() and not memory.holds_swapped_numbers
+        return self._view if is_whole and is_native and memory.direct else b""
+
     @overload
     def order(self, /) -> ByteOrder: ...
     @overload
