@@ -309,3 +309,15 @@ def two_steps():
         graph.op("ADD", [doubled, b], [graph.output("y", (-1,))], schema.AddOptionsT())
         graph.sign(key)
     return graph.build()
+
+
+@cache
+def sums_of_filled():
+    """(a + a) + b, where a and b are ones whose sizes are known only during the run."""
+    graph = new_graph()
+    one = graph.constant(np.array(1, np.float32))
+    sizes = [graph.input(name, (1,), "INT32") for name in "ab"]
+    a, b = (graph.op("FILL", [size, one], [graph.tensor((-1,))]) for size in sizes)
+    doubled = graph.op("ADD", [a, a], [graph.tensor((-1,))], schema.AddOptionsT())
+    graph.op("ADD", [doubled, b], [graph.output("y", (-1,))], schema.AddOptionsT())
+    return graph.build()

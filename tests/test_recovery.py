@@ -128,6 +128,19 @@ def test_a_size_that_once_failed_to_allocate_gets_its_memory_later(play):
     )
 
 
+def test_so_does_a_size_that_failed_during_a_run(play):
+    assert (
+        play("""
+    it = load(models.sums_of_filled())
+    it.runForMultipleInputsOutputs([[1], [10**7]], {})
+    attempt(it, [10**7], [3])
+    it.runForMultipleInputsOutputs([[10**7], [1]], {0: (y := ones(10**7))})
+    print(y.min(), y.max())
+    """)[1]
+        == "3.0 3.0"
+    )
+
+
 def test_resizing_one_signature_leaves_the_memory_of_another_valid(play):
     assert (
         play("""

@@ -24,7 +24,7 @@ FORMS = st.sampled_from([np.asarray, np.ndarray.tolist, np.ndarray.tobytes])
 is_open = precondition(lambda machine: machine.is_open)
 
 
-class Session(RuleBasedStateMachine):
+class Calls(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.generator = np.random.default_rng(0)
@@ -120,4 +120,4 @@ class Session(RuleBasedStateMachine):
 
 @pytest.mark.usefixtures("runtime")
 def test_any_sequence_of_calls_behaves_like_the_model():
-    run_state_machine_as_test(Session, settings=settings(max_examples=40, stateful_step_count=40))
+    run_state_machine_as_test(Calls, settings=settings(max_examples=40, stateful_step_count=40))

@@ -11,7 +11,12 @@ from typing import Any, TypeAlias
 
 from tflite_wrapper._arguments import thread_count
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
-from tflite_wrapper._failures import allocation_failure, creation_failure, refused_resizes
+from tflite_wrapper._failures import (
+    allocation_failure,
+    creation_failure,
+    invoke_failure,
+    refused_resizes,
+)
 from tflite_wrapper._graph import Feed, Graph
 from tflite_wrapper._model import Model
 from tflite_wrapper._native import NativeError, NativeInterpreter
@@ -136,7 +141,16 @@ class Engine:
                 "whatever its memory holds; here it is zeros. Pass a value for every input.",
             )
             graph.write(spec, graph.read(spec))
-        return graph.invoke()
+        try:
+            return graph.invoke()
+        except NativeError as error:
+            raise self.after_failed_invoke(graph, error) from error.__cause__
+
+    def after_failed_invoke(self, graph: Graph, error: NativeError) -> Exception:
+        """Make sure that the next run can work, and return the exception for this one."""
+        if error.is_xnnpack_reshape:  # A dynamic graph allocates as it runs: see `_recover`.
+            self._schedule_build()
+        return invoke_failure(error, graph.index, self._needs_build and self._holds_state())
 
     def allocate(self, graph: Graph, *, allow_placeholders: bool = False) -> None:
         """Allocate the graph if its shapes changed. A failure leaves the last that worked.

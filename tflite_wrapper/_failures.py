@@ -1,4 +1,4 @@
-"""Java's exceptions for an interpreter that cannot be created or allocated."""
+"""Java's exceptions for an interpreter that cannot be created, allocated or invoked."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from tflite_wrapper._errors import IllegalArgumentException, IllegalStateExcepti
 from tflite_wrapper._graph import Graph
 from tflite_wrapper._native import DelegateError, NativeError
 from tflite_wrapper._shapes import Shape, layout_hint
+
+_STATE_LOST = " The model's variables were reset."
 
 
 def creation_failure(error: NativeError, *, is_litert: bool) -> Exception:
@@ -23,11 +25,17 @@ def allocation_failure(
     error: NativeError, resizes: str = "", loses_state: bool = False
 ) -> Exception:
     """Return the exception for a failed allocation, with what it means for the user."""
-    loss = " The model's variables were reset." if loses_state else ""
     return IllegalStateException(
         "Internal error: Unexpected failure when preparing tensor allocations: "
-        f"{error}{resizes}{loss}"
+        f"{error}{resizes}{_STATE_LOST if loses_state else ''}"
     )
+
+
+def invoke_failure(error: NativeError, subgraph: int, loses_state: bool) -> Exception:
+    """Return the exception for a failed invoke, whose type on Android depends on the subgraph."""
+    kind = IllegalStateException if subgraph else IllegalArgumentException
+    loss = _STATE_LOST if loses_state else ""
+    return kind(f"Internal error: Failed to run on the given Interpreter: {error}{loss}")
 
 
 def refused_resizes(graph: Graph, wanted: Sequence[Shape]) -> str:

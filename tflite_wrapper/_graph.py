@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tflite_wrapper._arguments import spec_at
-from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
+from tflite_wrapper._errors import IllegalArgumentException
 from tflite_wrapper._native import NativeError, NativeInterpreter
 from tflite_wrapper._shape_guards import (
     check_after_allocating,
@@ -151,17 +151,9 @@ class Graph:
         """Run the allocated graph, whose inputs are all set. Return the nanoseconds it took."""
         self.has_results = False
         self._kept.clear()
-        try:
-            duration = self._native.invoke(self.index)
-        except NativeError as error:
-            raise self.invoke_failure(error) from error.__cause__
+        duration = self._native.invoke(self.index)
         self.has_results = True
         return duration
-
-    def invoke_failure(self, error: NativeError) -> Exception:
-        """Return Java's exception for a failed invoke of this graph."""
-        kind = IllegalStateException if self.index else IllegalArgumentException
-        return kind(f"Internal error: Failed to run on the given Interpreter: {error}")
 
     def shape(self, spec: TensorSpec) -> Shape:
         """Return a tensor's present shape. A dynamic output's is known only after a run."""

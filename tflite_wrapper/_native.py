@@ -36,6 +36,11 @@ _INCREF, _DECREF = (
 class NativeError(Exception):
     """The runtime refused a call. The caller knows which Java exception that is."""
 
+    @property
+    def is_xnnpack_reshape(self) -> bool:
+        """Whether LiteRT's XNNPACK failed partway through changing its shapes."""
+        return "XNNPack delegate failed to reshape" in str(self)
+
 
 class DelegateError(NativeError):
     """A delegate could not be applied."""

@@ -64,7 +64,7 @@ def run_as_is(engine: Engine, entry: Entry, inputs: Keyed, outputs: Keyed) -> bo
         duration = perf_counter_ns() - start
     except FAILURES as error:
         graph.has_results = False
-        raise graph.invoke_failure(native.failure(error)) from error
+        raise engine.after_failed_invoke(graph, native.failure(error)) from error
 
     for key, target in outputs:
         if target is None:

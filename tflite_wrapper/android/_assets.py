@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
+from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._errors import IllegalArgumentException, NullPointerException
 from tflite_wrapper.nio import FileDescriptor
 
@@ -15,7 +16,7 @@ from tflite_wrapper.nio import FileDescriptor
 _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
-class AssetFileDescriptor:
+class AssetFileDescriptor(Closeable):
     """Where an asset's bytes lie in a file, from `AssetManager.openFd`."""
 
     __slots__ = ("_length", "_path", "_start")
@@ -27,12 +28,6 @@ class AssetFileDescriptor:
 
     def __repr__(self) -> str:
         return f"<AssetFileDescriptor {self._length} bytes at {self._start} of {self._path}>"
-
-    def __enter__(self) -> AssetFileDescriptor:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def getFileDescriptor(self) -> FileDescriptor:
         """Return the asset's own file or the whole APK, for `FileInputStream`."""

@@ -7,15 +7,13 @@ import io
 import os
 import threading
 import weakref
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from tflite_wrapper._closeable import Closeable
 from tflite_wrapper._errors import IllegalArgumentException, IllegalStateException
 from tflite_wrapper.nio._arguments import MAX_INT, as_int, wrong_type
 from tflite_wrapper.nio._byte_buffer import MappedByteBuffer
 from tflite_wrapper.nio._memory import Memory
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 
 class FileDescriptor:
@@ -30,10 +28,10 @@ class FileDescriptor:
         return f"FileDescriptor({self._path!r})"
 
 
-class FileChannel:
+class FileChannel(Closeable):
     """A file that is open for reading, from `FileInputStream.getChannel`."""
 
-    __slots__ = ("__weakref__", "_file", "_lock")
+    __slots__ = ("_file", "_lock")
 
     class MapMode(enum.Enum):
         """How a file is mapped. A channel that only reads allows only `READ_ONLY`."""
@@ -87,12 +85,6 @@ class FileChannel:
         with self._lock:
             self._file.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _size(self) -> int:
         if not self.isOpen():
             raise OSError(f"The channel of {self._file.name} is closed.")
@@ -113,7 +105,7 @@ class FileChannel:
             )
 
 
-class FileInputStream:
+class FileInputStream(Closeable):
     """Opens a file, for the sake of its channel. Raises `FileNotFoundError` if it cannot."""
 
     __slots__ = ("_channel",)
@@ -128,12 +120,6 @@ class FileInputStream:
     def close(self) -> None:
         """Close the file."""
         self._channel.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def read_stream(stream: IO[bytes] | FileInputStream) -> bytes:
