@@ -78,7 +78,7 @@ def saveWithBoxes(frame: Bitmap, recognitions: list[Recognition], path: str) -> 
     draw = ImageDraw.Draw(picture)
     for title, _, box in recognitions:
         draw.rectangle((box.left, box.top, box.right, box.bottom), outline="red", width=3)
-        draw.text((box.left + 6, box.top + 4), title, fill="red")
+        draw.text((max(box.left, 0) + 6, max(box.top, 0) + 4), title, fill="red")
     picture.save(path)
 
 
