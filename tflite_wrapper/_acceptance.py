@@ -28,12 +28,14 @@ def cannot_convert(value: object, given: DataType, spec: TensorSpec) -> str:
 
 def infer_input(value: object, spec: TensorSpec, shape: Shape) -> Array:
     """Return an array or a scalar as an ndarray of its own type. The tensor now has `shape`."""
-    if isinstance(value, np.ndarray) and (value.size, value.shape, value.dtype) == (
-        0,
-        shape,
-        spec.dtype,
+    # Java has no empty arrays, so one may fill a tensor that is empty, but never resize another.
+    if (
+        isinstance(value, np.ndarray)
+        and value.shape == shape
+        and 0 in shape
+        and value.dtype == spec.dtype
     ):
-        return value  # Java has no such arrays, and so none may resize a tensor.
+        return value
     try:
         array = to_array(value, spec.data_type)
     except IllegalArgumentException as error:

@@ -25,11 +25,11 @@ def check_input_list(inputs: object) -> None:
         raise IllegalArgumentException(NO_INPUTS)
 
 
-def spec_at(specs: Sequence[TensorSpec], position: object) -> TensorSpec | None:
-    """Return the tensor at a position that the user gave. As in Java, negatives are invalid."""
-    if isinstance(position, (int, np.integer)) and 0 <= position < len(specs):
-        return specs[int(position)]
-    return None
+def spec_at(specs: Sequence[TensorSpec], index: object, role: str, text: str) -> TensorSpec:
+    """Look a tensor's index up. `text` words the error, from `index`, `role` and `count`."""
+    if isinstance(index, (int, np.integer)) and 0 <= index < len(specs):  # Java has no negatives.
+        return specs[int(index)]
+    raise IllegalArgumentException(text.format(index=index, role=role, count=len(specs)))
 
 
 def position_of(name: object, positions: Mapping[str, int], role: str, text: str) -> int:

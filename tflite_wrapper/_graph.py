@@ -24,6 +24,8 @@ from tflite_wrapper._subgraph import Subgraph, TensorSpec
 # reads a buffer once nothing can refuse the run any more.
 Feed: TypeAlias = Array | Callable[[], Array]
 
+_NO_SUCH_INPUT = "Input error: Can not resize {index}-th {role} for a model having {count} {role}s."
+
 
 class Graph:
     """The state of one subgraph. The caller holds the engine's lock.
@@ -95,11 +97,7 @@ class Graph:
 
     def resize_input(self, position: int, dims: Iterable[int], *, strict: bool = False) -> None:
         """Check and make a resize that the user asked for."""
-        if (spec := spec_at(self.inputs, position)) is None:
-            raise IllegalArgumentException(
-                f"Input error: Can not resize {position}-th input "
-                f"for a model having {len(self.inputs)} inputs."
-            )
+        spec = spec_at(self.inputs, position, "input", _NO_SUCH_INPUT)
         try:
             shape = to_shape(dims)
             check_size(shape, spec.dtype.itemsize)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
 
 from tflite_wrapper._arguments import NO_INPUTS, check_input_list, position_of
 from tflite_wrapper._closeable import Closeable
@@ -193,7 +192,6 @@ class Interpreter(InterpreterApi):
         self._options = options = Options(options)
         if (config := options.getAccelerationConfig()) is not None:
             config.apply(options.setAccelerationConfig(None))
-        self._cleanup: ExitStack
         self._engine, self._cleanup = start_engine(read_model(model), options)
         self._main = main_entry(self._engine.model())
         self._signatures = {}

@@ -28,6 +28,7 @@ from tflite_wrapper._traversal import flatten, is_array, leading_shape
 from tflite_wrapper._warnings import Advisor
 from tflite_wrapper.nio import Buffer, ByteBuffer, ByteOrder
 
+_UNKNOWN_INDEX = "Input error: Out of range: Failed to get {index}-th {role} out of {count} {role}s"
 _UNKNOWN_NAME = (
     "Input error: {name} is not a valid name for any {role}. "
     "The indexes of the {role}s are {positions}"
@@ -101,11 +102,12 @@ class NativeInterpreterWrapper(Closeable):
         """Return an input's present dimensions."""
         with self._engine.lock:
             graph = self._graph()
-            return list(graph.shape(_spec_at(graph.inputs, index, "input")))
+            return list(graph.shape(spec_at(graph.inputs, index, "input", _UNKNOWN_INDEX)))
 
     def getOutputDataType(self, index: int) -> str:
         """Return Java's name for an output's type, such as "float" or "byte"."""
-        return _spec_at(self._graph().outputs, index, "output").data_type.toStringName()
+        spec = spec_at(self._graph().outputs, index, "output", _UNKNOWN_INDEX)
+        return spec.data_type.toStringName()
 
     def getLastNativeInferenceDurationNanoseconds(self) -> int | None:
         """Return how long the last invoke took, or None if there was no run or it failed."""
@@ -256,12 +258,3 @@ def _check_dimensions(given: Shape, needed: Shape, spec: TensorSpec) -> None:
             f"[{found}]. To give the {spec} another shape, call resizeInput."
             + layout_hint(given, needed)
         )
-
-
-def _spec_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
-    if (spec := spec_at(specs, index)) is None:
-        raise IllegalArgumentException(
-            f"Input error: Out of range: Failed to get {index}-th {role} "
-            f"out of {len(specs)} {role}s"
-        )
-    return spec

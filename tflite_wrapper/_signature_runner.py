@@ -80,7 +80,7 @@ class SignatureRunner:
     def allocateTensors(self) -> None:
         """Allocate, if a resize has made that necessary. Invoking does it unasked."""
         with _calling(self._engine, Code.FAILED_TO_ALLOCATE_TENSORS, _NOT_ALLOCATED):
-            self._set_inputs([])
+            self._engine.allocate(self._graph())
 
     def invokeWithInputs(self, inputs: Mapping[str, object]) -> None:
         """Copy each input's bytes in, and run. Inputs that are left out keep their data."""

@@ -16,7 +16,6 @@ from tflite_wrapper._shapes import MAX_RANK, Array, Shape, check_size
 
 LISTS = (list, tuple)
 BYTE_STRINGS = (bytes, bytearray)
-EMPTY = "Array lengths cannot be 0."
 _PLAIN_LISTS = frozenset(LISTS)
 _FLOAT32 = np.dtype(np.float32)
 
@@ -53,7 +52,9 @@ def leading_shape(value: Any, *, strings: bool = False) -> Shape:
             )
         value = value[0]
     if 0 in shape:
-        raise IllegalArgumentException(f"{EMPTY} Dimension {shape.index(0)} is empty.")
+        raise IllegalArgumentException(
+            f"Array lengths cannot be 0. Dimension {shape.index(0)} is empty."
+        )
     return tuple(shape)
 
 
@@ -82,9 +83,8 @@ def flatten(
             items = [_as_row(item, length, axis, dtype) for item in items]
             arrays = [item for item in items if isinstance(item, np.ndarray)]
             row_dtypes.update(row.dtype for row in arrays)
-            if len(arrays) == len(items) and {row.shape for row in arrays} == {
-                shape[axis - first_axis :]
-            }:
+            row_shape = shape[axis - first_axis :]
+            if len(arrays) == len(items) and {row.shape for row in arrays} == {row_shape}:
                 return Flattened(items, (np.ndarray,), shape, row_dtypes)
         if allow_ragged:
             check_size((sum(map(len, items)),), dtype.itemsize)

@@ -17,25 +17,23 @@ class Paint:
     As on Android 10 and later, a new paint filters, whatever its `flags`.
     """
 
-    __slots__ = ("_flags",)
+    __slots__ = ("_filters",)
 
     FILTER_BITMAP_FLAG: Final = 2
 
     def __init__(self, flags: int = 0) -> None:
-        self._flags = flags | Paint.FILTER_BITMAP_FLAG
+        self._filters = True
 
     def __repr__(self) -> str:
         return f"<Paint {'bilinear' if self.isFilterBitmap() else 'nearest'}>"
 
     def isFilterBitmap(self) -> bool:
         """Return whether sampling is bilinear."""
-        return bool(self._flags & Paint.FILTER_BITMAP_FLAG)
+        return self._filters
 
     def setFilterBitmap(self, filter: bool) -> None:
         """Choose bilinear sampling if `filter` is true, and nearest otherwise."""
-        self._flags &= ~Paint.FILTER_BITMAP_FLAG
-        if filter:
-            self._flags |= Paint.FILTER_BITMAP_FLAG
+        self._filters = bool(filter)
 
 
 class Canvas:

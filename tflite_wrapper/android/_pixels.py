@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._shapes import MAX_BYTES
 from tflite_wrapper.android._color import Color
 
 Pixels: TypeAlias = NDArray[np.uint8]
 """RGBA of shape [height, width, 4], contiguous along the last axis."""
 
-_MAX_BYTES = 2**31 - 1
 _OPAQUE = 0xFF000000
 
 
@@ -19,7 +19,7 @@ def blank(width: int, height: int) -> Pixels:
     """Return transparent pixels."""
     if width <= 0 or height <= 0:
         raise IllegalArgumentException(f"width and height must be > 0, not {width}x{height}")
-    if 4 * int(width) * int(height) > _MAX_BYTES:
+    if 4 * int(width) * int(height) > MAX_BYTES:
         raise IllegalArgumentException(f"bitmap size exceeds 32 bits: {width}x{height}")
     return np.zeros((height, width, 4), np.uint8)
 

@@ -12,11 +12,12 @@ from tflite_wrapper._errors import (
     ReadOnlyBufferException,
     UnsupportedOperationException,
 )
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range, wrong_type
 from tflite_wrapper.nio._byte_order import ByteOrder
 from tflite_wrapper.nio._lanes import CLOSED, Lane
 from tflite_wrapper.nio._memory import Memory
-from tflite_wrapper.nio._primitives import Array, Primitive
+from tflite_wrapper.nio._primitives import Primitive
 
 if TYPE_CHECKING:
     from typing_extensions import Self

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._accessors import Getter, Putter, getter, putter
 from tflite_wrapper.nio._arguments import ABSENT, wrong_type
 from tflite_wrapper.nio._buffer import Buffer
@@ -13,7 +14,7 @@ from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
 from tflite_wrapper.nio._lanes import CLOSED, REFUSALS
 from tflite_wrapper.nio._memory import Memory
 from tflite_wrapper.nio._number_buffer import NumberBuffer
-from tflite_wrapper.nio._primitives import BYTE, DOUBLE, FLOAT, INT, LONG, SHORT, Array
+from tflite_wrapper.nio._primitives import BYTE, DOUBLE, FLOAT, INT, LONG, SHORT
 from tflite_wrapper.nio._typed_buffers import (
     DoubleBuffer,
     FloatBuffer,

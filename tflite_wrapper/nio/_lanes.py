@@ -13,9 +13,9 @@ from __future__ import annotations
 import struct
 from typing import Any, Final, Protocol
 
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
 from tflite_wrapper.nio._memory import Memory
-from tflite_wrapper.nio._primitives import Array
 
 
 class Lane(Protocol):

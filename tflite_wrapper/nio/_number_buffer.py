@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 import numpy as np
 
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._arguments import ABSENT, as_capacity, as_range
 from tflite_wrapper.nio._arrays import is_index, is_scalar, share
 from tflite_wrapper.nio._buffer import Buffer
 from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
 from tflite_wrapper.nio._lanes import REFUSALS
 from tflite_wrapper.nio._memory import Memory
-from tflite_wrapper.nio._primitives import NUMBER_TYPES, Array
+from tflite_wrapper.nio._primitives import NUMBER_TYPES
 from tflite_wrapper.nio._transfers import get_array, get_number, put_array, put_buffer, put_number
 
 if TYPE_CHECKING:

@@ -7,10 +7,9 @@ from typing import Any, Final
 import numpy as np
 
 from tflite_wrapper._errors import IllegalArgumentException
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._arguments import as_int, wrong_type
 from tflite_wrapper.nio._byte_order import NATIVE_ORDER, ByteOrder
-
-Array = np.ndarray[Any, np.dtype[Any]]
 
 NUMBER_TYPES: Final = frozenset(
     {int, float, *(np.dtype(code).type for code in "bBhHiIlLqQefd")},

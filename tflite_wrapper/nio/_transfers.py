@@ -12,11 +12,12 @@ from tflite_wrapper._errors import (
     IllegalArgumentException,
     IndexOutOfBoundsException,
 )
+from tflite_wrapper._shapes import Array
 from tflite_wrapper.nio._arguments import ABSENT, as_int, as_range
 from tflite_wrapper.nio._arrays import Target, read_range
 from tflite_wrapper.nio._buffer import Buffer
 from tflite_wrapper.nio._lanes import open_lane
-from tflite_wrapper.nio._primitives import Array, Primitive
+from tflite_wrapper.nio._primitives import Primitive
 
 
 def get_number(buffer: Buffer, primitive: Primitive, index: object) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import IO
 
 from tflite_wrapper._arguments import spec_at
@@ -15,6 +14,10 @@ from tflite_wrapper.nio import ByteBuffer
 from tflite_wrapper.support._checks import check_instance
 from tflite_wrapper.support._metadata import ModelMetadata, SubGraphMetadata, TensorMetadata
 from tflite_wrapper.support._packed_files import open_packed, packed_names
+
+_UNKNOWN_INDEX = (
+    "The {role}Index specified is invalid. It is {index!r}, and the model has {count} {role}s."
+)
 
 
 class MetadataExtractor:
@@ -104,10 +107,10 @@ class MetadataExtractor:
         return self._graph_metadata().outputTensorMetadata(self._output(outputIndex).position)
 
     def _input(self, index: int) -> TensorSpec:
-        return _tensor_at(self._inputs, index, "input")
+        return spec_at(self._inputs, index, "input", _UNKNOWN_INDEX)
 
     def _output(self, index: int) -> TensorSpec:
-        return _tensor_at(self._outputs, index, "output")
+        return spec_at(self._outputs, index, "output", _UNKNOWN_INDEX)
 
     def _graph_metadata(self) -> SubGraphMetadata:
         metadata = self.getModelMetadata()
@@ -117,15 +120,6 @@ class MetadataExtractor:
                 "The metadata flatbuffer does not contain any subgraph metadata."
             )
         return graph
-
-
-def _tensor_at(specs: Sequence[TensorSpec], index: int, role: str) -> TensorSpec:
-    if (spec := spec_at(specs, index)) is None:
-        raise IllegalArgumentException(
-            f"The {role}Index specified is invalid. It is {index!r}, and the model has "
-            f"{len(specs)} {role}s."
-        )
-    return spec
 
 
 def _check_identifier(data: bytes, identifier: bytes, kind: str) -> None:
