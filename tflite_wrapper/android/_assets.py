@@ -21,10 +21,10 @@ class AssetFileDescriptor(Closeable):
 
     __slots__ = ("_length", "_path", "_start")
 
-    def __init__(self, path: Path, start: int, length: int) -> None:
-        self._path: Path | None = path
-        self._start = start
-        self._length = length
+    def __init__(self, *, _path: Path, _start: int, _length: int) -> None:
+        self._path: Path | None = _path
+        self._start = _start
+        self._length = _length
 
     def __repr__(self) -> str:
         return f"<AssetFileDescriptor {self._length} bytes at {self._start} of {self._path}>"
@@ -63,7 +63,7 @@ class _Folder:
 
     def locate(self, name: str) -> AssetFileDescriptor:
         file = self._find(name)
-        return AssetFileDescriptor(file, 0, file.stat().st_size)
+        return AssetFileDescriptor(_path=file, _start=0, _length=file.stat().st_size)
 
     def _find(self, name: str) -> Path:
         file = self.path / name
@@ -101,7 +101,8 @@ class _Apk:
             # The zip's directory won't do for this: zipalign pads only the entry's own header.
             file.seek(entry.header_offset)
             name_and_extra = sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size)))
-            return AssetFileDescriptor(self.path, file.tell() + name_and_extra, entry.file_size)
+            start = file.tell() + name_and_extra
+            return AssetFileDescriptor(_path=self.path, _start=start, _length=entry.file_size)
 
     def _find(self, apk: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
         for entry in apk.infolist():
@@ -115,8 +116,8 @@ class AssetManager:
 
     __slots__ = ("_store",)
 
-    def __init__(self, path: Path) -> None:
-        self._store = _Folder(path) if path.is_dir() else _Apk(path)
+    def __init__(self, *, _path: Path) -> None:
+        self._store = _Folder(_path) if _path.is_dir() else _Apk(_path)
 
     def __repr__(self) -> str:
         return f"<AssetManager of {self._store.path}>"
@@ -136,7 +137,7 @@ class Context:
     __slots__ = ("_assets",)
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._assets = AssetManager(Path(path).absolute())
+        self._assets = AssetManager(_path=Path(path).absolute())
 
     def __repr__(self) -> str:
         return f"Context({str(self._assets._store.path)!r})"

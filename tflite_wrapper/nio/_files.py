@@ -40,9 +40,9 @@ class FileChannel(Closeable):
         READ_WRITE = enum.auto()
         PRIVATE = enum.auto()
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, *, _path: str | os.PathLike[str]) -> None:
         try:
-            self._file = open(_as_path(path), "rb", buffering=0)  # noqa: SIM115
+            self._file = open(_as_path(_path), "rb", buffering=0)  # noqa: SIM115
         except OSError as error:
             # Java has this one exception for every file that cannot be opened.
             raise FileNotFoundError(error.errno, error.strerror, error.filename) from error
@@ -111,7 +111,7 @@ class FileInputStream(Closeable):
     __slots__ = ("_channel",)
 
     def __init__(self, file: str | os.PathLike[str] | FileDescriptor) -> None:
-        self._channel = FileChannel(file._path if isinstance(file, FileDescriptor) else file)
+        self._channel = FileChannel(_path=file._path if isinstance(file, FileDescriptor) else file)
 
     def getChannel(self) -> FileChannel:
         """Return the stream's one channel. Closing either closes both."""

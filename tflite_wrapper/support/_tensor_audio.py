@@ -32,8 +32,8 @@ class TensorAudio:
     class TensorAudioFormat:
         """A number of channels and a sample rate, from `builder()`."""
 
-        _channels: int
-        _sample_rate: int
+        _channels: int = attrs.field(alias="_channels")
+        _sample_rate: int = attrs.field(alias="_sample_rate")
 
         class Builder:
             """Collects a format. It has one channel unless told, and needs a sample rate."""
@@ -63,7 +63,7 @@ class TensorAudio:
                 if self._sample_rate <= 0:
                     raise IllegalArgumentException("Sample rate should be greater than 0")
                 return TensorAudio.TensorAudioFormat(
-                    channels=self._channels, sample_rate=self._sample_rate
+                    _channels=self._channels, _sample_rate=self._sample_rate
                 )
 
         @staticmethod
